@@ -42,14 +42,14 @@
     <dependency>
       <groupId>org.jetbrains.lincheck</groupId>
       <artifactId>lincheck</artifactId>
-      <version>3.4</version>
+      <version>3.7</version>
       <scope>test</scope>
     </dependency>
     <!-- Lincheck's own ASM cannot read JDK 25's classes. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.9.1</version>
+      <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

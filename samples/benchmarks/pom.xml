@@ -56,7 +56,7 @@
     <dependency>
       <groupId>cn.hutool</groupId>
       <artifactId>hutool-core</artifactId>
-      <version>5.8.46</version>
+      <version>5.8.48</version>
     </dependency>
     <dependency>
       <groupId>io.hypersistence</groupId>

@@ -46,7 +46,7 @@ public final class IdGenerator implements AutoCloseable {
         this.layout = layout;
         this.ticker = ticker;
         timeline = new Timeline(ticker);
-        burstClock = new BurstClock(timeline, layout, ticker == Ticker.SYSTEM);
+        burstClock = new BurstClock(timeline, layout, ticker.equals(Ticker.SYSTEM));
         lease = new Lease(store, layout, nodes, ticker, timeline);
         keeper = new LeaseKeeper(lease);
     }

@@ -46,8 +46,7 @@ final class Commands {
         }
     }
 
-    @SuppressWarnings(
-            "SystemConsoleNull") // Console.isTerminal is not in Java 17. From 25 on, null means the same again.
+    @SuppressWarnings("SystemConsoleNull") // From Java 25 on, there is a console only on a terminal.
     private boolean run(Command command) {
         switch (command) {
             case STATUS -> status();

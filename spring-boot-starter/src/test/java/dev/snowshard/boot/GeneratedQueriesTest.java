@@ -68,7 +68,7 @@ class GeneratedQueriesTest {
         System.out.println(engine + ", " + queries + " generated statements: " + tally);
 
         assertThat(differences.stream()
-                        .sorted(Comparator.comparing(String::length))
+                        .sorted(Comparator.comparingInt(String::length))
                         .limit(8))
                 .isEmpty();
         assertThat(tally.get("same, on several shards")).isGreaterThan(queries / 4);

@@ -44,12 +44,13 @@ public final class Commit {
                 all.stream().filter(Participant::changed).toList();
         Participant decider = writers.size() == 1 ? writers.get(0) : all.get(0);
         List<? extends Participant> branches =
-                writers.stream().filter(writer -> writer != decider).toList();
+                writers.stream().filter(writer -> !writer.equals(decider)).toList();
         if (!branches.isEmpty()) {
             checkPossible(branches);
         }
-        List<? extends Participant> readers =
-                all.stream().filter(part -> !part.changed() && part != decider).toList();
+        List<? extends Participant> readers = all.stream()
+                .filter(part -> !part.changed() && !part.equals(decider))
+                .toList();
         List<? extends Participant> lockers =
                 readers.stream().filter(Participant::locks).toList();
         // A lock that was lost unnoticed must stop the commit, and one that is held must outlast it.

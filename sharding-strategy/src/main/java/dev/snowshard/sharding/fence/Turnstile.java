@@ -16,7 +16,7 @@ public final class Turnstile {
     private Turnstile() {}
 
     public static Turnstile of(String cluster) {
-        return BY_CLUSTER.computeIfAbsent(cluster, unused -> new Turnstile());
+        return BY_CLUSTER.computeIfAbsent(cluster, _ -> new Turnstile());
     }
 
     /** Gives a number that changes whenever the topology may have. */

@@ -36,7 +36,7 @@ abstract class Facade<T> implements InvocationHandler {
         Object[] arguments = given == null ? NO_ARGUMENTS : given;
         if (method.getDeclaringClass() == Object.class) {
             return switch (method.getName()) {
-                case "equals" -> self == arguments[0];
+                case "equals" -> isSelf(arguments[0]);
                 case "hashCode" -> System.identityHashCode(self);
                 default -> getClass().getSimpleName() + "@" + Integer.toHexString(System.identityHashCode(self));
             };
@@ -61,16 +61,19 @@ abstract class Facade<T> implements InvocationHandler {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {
-            if (e.getCause() instanceof SQLException failure) {
-                throw failure;
-            } else if (e.getCause() instanceof RuntimeException failure) {
-                throw failure;
-            } else if (e.getCause() instanceof Error failure) {
-                throw failure;
+            switch (e.getCause()) {
+                case SQLException failure -> throw failure;
+                case RuntimeException failure -> throw failure;
+                case Error failure -> throw failure;
+                case null, default -> throw new SQLException(e.getCause());
             }
-            throw new SQLException(e.getCause());
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // This is the proxy's equals.
+    private boolean isSelf(@Nullable Object other) {
+        return proxy == other;
     }
 }

@@ -14,7 +14,7 @@ final class Failures {
         } catch (SQLException e) {
             if (first == null) {
                 first = e;
-            } else if (first != e) {
+            } else if (!first.equals(e)) {
                 first.addSuppressed(e);
             }
         }

@@ -229,7 +229,7 @@ final class LogicalStatement extends Facade<Statement> {
     void resultClosed(ResultSet closedResult) throws SQLException {
         if (options.containsKey("CloseOnCompletion")) {
             close();
-        } else if (closedResult == result && !recipe.callable()) {
+        } else if (closedResult.equals(result) && !recipe.callable()) {
             finish();
         }
     }

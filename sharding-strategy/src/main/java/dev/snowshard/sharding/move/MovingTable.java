@@ -139,7 +139,7 @@ final class MovingTable {
                 end.add(row.getString(i));
             }
         });
-        return end;
+        return List.copyOf(end);
     }
 
     /** An empty bound is no bound. */

@@ -155,7 +155,7 @@ final class Preflight {
                                                 key.setOnUpdate() ? " with an update action" : "")))
                 .sorted()
                 .forEach(shape::add);
-        return shape;
+        return List.copyOf(shape);
     }
 
     private static List<Object> without(List<Object> all, List<Object> others) {

@@ -49,7 +49,7 @@ public final class Balance {
         weights.keySet().stream()
                 .filter(shard -> remainders.getOrDefault(shard, 0L) > 0)
                 .sorted(Comparator.comparing((String shard) -> map.slotsOn(shard) <= shares.getOrDefault(shard, 0))
-                        .thenComparing(shard -> -remainders.getOrDefault(shard, 0L))
+                        .thenComparingLong(shard -> -remainders.getOrDefault(shard, 0L))
                         .thenComparing(NaturalOrder.NAMES))
                 .limit(left)
                 .toList()

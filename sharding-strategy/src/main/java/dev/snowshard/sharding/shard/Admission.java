@@ -129,7 +129,7 @@ public final class Admission {
             free[shard]--;
             return Grant.ORDINARY;
         }
-        if (reserveHolder != null && reserveHolder != caller) {
+        if (reserveHolder != null && !reserveHolder.equals(caller)) {
             return Grant.NONE;
         }
         reserveHolder = caller;

@@ -38,7 +38,7 @@ public final class Fanout implements AutoCloseable {
             Throwable next = other.join();
             if (failure == null) {
                 failure = next;
-            } else if (next != null && next != failure) {
+            } else if (next != null && !next.equals(failure)) {
                 failure.addSuppressed(next);
             }
         }

@@ -25,6 +25,7 @@ final class Grammar {
         PrintStream err = System.err;
         System.setErr(new PrintStream(err, true, StandardCharsets.UTF_8) {
             @Override
+            @SuppressWarnings("AnnotateFormatMethod") // The JDK's own method.
             public PrintStream printf(String format, Object... arguments) {
                 return format.startsWith("ANTLR") ? this : super.printf(format, arguments);
             }

@@ -162,7 +162,7 @@ final class InsertPlanner {
             return List.of(set);
         }
         return Trees.find(insert, AssignmentValuesContext.class).stream()
-                .filter(row -> row.getParent().getParent() == insert)
+                .filter(row -> insert.equals(row.getParent().getParent()))
                 .map(ParserRuleContext.class::cast)
                 .toList();
     }

@@ -193,7 +193,7 @@ final class KeyedPlan implements Plan {
         }
         Map<SlotColumn, List<Comparable<?>>> byColumn = new HashMap<>();
         keys.forEach((key, column) ->
-                byColumn.computeIfAbsent(column, unused -> new ArrayList<>()).add(key.value()));
+                byColumn.computeIfAbsent(column, _ -> new ArrayList<>()).add(key.value()));
         Set<String> shards = new HashSet<>();
         byColumn.forEach((column, values) -> shards.addAll(catalog.router().shardsOf(column, values)));
         return catalog.owners().stream().filter(shards::contains).toList();

@@ -68,8 +68,8 @@ final class Tokens {
 
     /** The first token that starts at or after this position. */
     int at(int position) {
-        int found = Collections.binarySearch(
-                tokens, null, (token, unused) -> Integer.compare(token.getStartIndex(), position));
+        int found =
+                Collections.binarySearch(tokens, null, (token, _) -> Integer.compare(token.getStartIndex(), position));
         return found >= 0 ? found : -found - 1;
     }
 

@@ -73,22 +73,27 @@ final class Trees {
         Deque<ParseTree> pending = new ArrayDeque<>(List.of(condition));
         while (!pending.isEmpty()) {
             ParseTree node = pending.pop();
-            if (node instanceof ExprContext) {
-                for (int i = node.getChildCount() - 1; i >= 0; i--) {
-                    pending.push(node.getChild(i));
+            switch (node) {
+                case ExprContext _ -> {
+                    for (int i = node.getChildCount() - 1; i >= 0; i--) {
+                        pending.push(node.getChild(i));
+                    }
                 }
-            } else if (node instanceof BooleanPrimaryContext term) {
-                if (!negated) {
-                    terms.add(term);
+                case BooleanPrimaryContext term -> {
+                    if (!negated) {
+                        terms.add(term);
+                    }
+                    negated = false;
                 }
-                negated = false;
-            } else if (node instanceof OrOperatorContext) {
-                alternatives.add(exclusive ? List.of() : terms);
-                terms = new ArrayList<>();
-                exclusive = false;
-            } else {
-                negated |= node instanceof NotOperatorContext;
-                exclusive |= node instanceof TerminalNode;
+                case OrOperatorContext _ -> {
+                    alternatives.add(exclusive ? List.of() : terms);
+                    terms = new ArrayList<>();
+                    exclusive = false;
+                }
+                default -> {
+                    negated |= node instanceof NotOperatorContext;
+                    exclusive |= node instanceof TerminalNode;
+                }
             }
         }
         alternatives.add(exclusive ? List.of() : terms);

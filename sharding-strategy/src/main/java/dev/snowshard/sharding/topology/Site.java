@@ -135,7 +135,7 @@ final class Site implements AutoCloseable {
     }
 
     private Semaphore h2Lock() {
-        return H2_LOCKS.computeIfAbsent(database, unused -> new Semaphore(1));
+        return H2_LOCKS.computeIfAbsent(database, _ -> new Semaphore(1));
     }
 
     @Override

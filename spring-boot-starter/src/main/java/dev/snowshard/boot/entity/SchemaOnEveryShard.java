@@ -109,7 +109,7 @@ final class SchemaOnEveryShard extends HibernateSchemaManagementTool {
             return;
         }
         for (String shard : source.migrationOrder()) {
-            try (ShardedDataSource.Migration unused = source.migrate(shard)) {
+            try (ShardedDataSource.Migration _ = source.migrate(shard)) {
                 action.run();
             } catch (SchemaManagementException e) {
                 throw new StartRefusedException(

@@ -63,7 +63,7 @@ public final class MigrationRunner implements BeanPostProcessor {
                     .skip(1)
                     .filter(shard -> first.used())
                     .forEach(shard -> {
-                        try (ShardedDataSource.Migration unused = source.migrate(shard)) {
+                        try (ShardedDataSource.Migration _ = source.migrate(shard)) {
                             ((InitializingBean) bean).afterPropertiesSet();
                         } catch (Exception e) {
                             throw new BeanCreationException(

@@ -257,7 +257,7 @@ class IdListsTest {
             Stretch stretch = read(cursor, () -> {
                 step.run();
                 List<Long> seen = newest();
-                random.ints(3).forEach(unused -> step.run());
+                random.ints(3).forEach(_ -> step.run());
                 return seen;
             });
             if (rebuilds.get() == before) {

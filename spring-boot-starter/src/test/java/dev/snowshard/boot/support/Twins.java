@@ -162,22 +162,20 @@ public final class Twins implements AutoCloseable {
     }
 
     private static Object plain(Object value) {
-        if (value instanceof Post post) {
-            return Arrays.asList(post.id, post.title, post.created, post.author == null ? null : post.author.getName());
-        } else if (value instanceof Board board) {
-            return board.id;
-        } else if (value instanceof Category category) {
-            return category.id;
-        } else if (value instanceof Comment comment) {
-            return comment.id;
-        } else if (value instanceof Object[] row) {
-            return plain(Arrays.asList(row));
-        } else if (value instanceof Iterable<?> rows) {
-            List<Object> plain = new ArrayList<>();
-            rows.forEach(row -> plain.add(plain(row)));
-            return plain;
-        }
-        return value;
+        return switch (value) {
+            case Post post ->
+                Arrays.asList(post.id, post.title, post.created, post.author == null ? null : post.author.getName());
+            case Board board -> board.id;
+            case Category category -> category.id;
+            case Comment comment -> comment.id;
+            case Object[] row -> plain(Arrays.asList(row));
+            case Iterable<?> rows -> {
+                List<Object> plain = new ArrayList<>();
+                rows.forEach(row -> plain.add(plain(row)));
+                yield plain;
+            }
+            case null, default -> value;
+        };
     }
 
     /** Makes texts that MySQL's collation takes for equal the same, as either may stand for their group. */

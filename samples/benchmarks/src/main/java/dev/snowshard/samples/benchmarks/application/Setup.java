@@ -33,26 +33,6 @@ public enum Setup {
 
     private static final String DRIVER_TUNING =
             "?rewriteBatchedStatements=true&cachePrepStmts=true&prepStmtCacheSize=250&prepStmtCacheSqlLimit=2048";
-    private static final String STOCK_SHARD = """
-              s%d:
-                dataSourceClassName: com.zaxxer.hikari.HikariDataSource
-                driverClassName: com.mysql.cj.jdbc.Driver
-                jdbcUrl: "%s"
-                username: root
-                password: ""
-            """;
-    private static final String STOCK_RULES = """
-            rules:
-              - !SHARDING
-                tables:
-                  post: { actualDataNodes: "s${0..%1$d}.post" }
-                  comment: { actualDataNodes: "s${0..%1$d}.comment" }
-                bindingTables: [ "post,comment" ]
-                defaultDatabaseStrategy:
-                  standard: { shardingColumn: board_id, shardingAlgorithmName: byBoard }
-                shardingAlgorithms:
-                  byBoard: { type: INLINE, props: { algorithm-expression: "s${board_id %% %2$d}" } }
-            """;
 
     /** Makes empty databases for it, and gives their URLs. */
     public List<String> createDatabases(Database root, String name, int shards) {
@@ -110,11 +90,27 @@ public enum Setup {
 
     private Map<String, Object> shardingSphere(List<String> urls) {
         String yaml = IntStream.range(0, urls.size())
-                .mapToObj(i -> STOCK_SHARD.formatted(i, urls.get(i) + (this == TUNED ? DRIVER_TUNING : "")))
-                .collect(joining(
-                        "",
-                        "databaseName: " + name() + "\ndataSources:\n",
-                        STOCK_RULES.formatted(urls.size() - 1, urls.size())));
+                .mapToObj(i -> """
+              s%d:
+                dataSourceClassName: com.zaxxer.hikari.HikariDataSource
+                driverClassName: com.mysql.cj.jdbc.Driver
+                jdbcUrl: "%s"
+                username: root
+                password: ""
+            """.formatted(i, urls.get(i) + (this == TUNED ? DRIVER_TUNING : "")))
+                .collect(joining("", "databaseName: " + name() + "\ndataSources:\n", """
+            rules:
+              - !SHARDING
+                tables:
+                  post: { actualDataNodes: "s${0..%1$d}.post" }
+                  comment: { actualDataNodes: "s${0..%1$d}.comment" }
+                bindingTables: [ "post,comment" ]
+                defaultDatabaseStrategy:
+                  standard: { shardingColumn: board_id, shardingAlgorithmName: byBoard }
+                shardingAlgorithms:
+                  byBoard: { type: INLINE, props: { algorithm-expression: "s${board_id %% %2$d}" } }
+            """.formatted(
+                                urls.size() - 1, urls.size())));
         Map<String, Object> settings = new HashMap<>();
         try {
             Path file = Files.writeString(Files.createTempFile("sharding", ".yaml"), yaml);
