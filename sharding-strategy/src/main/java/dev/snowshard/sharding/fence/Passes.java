@@ -46,11 +46,14 @@ public final class Passes {
     /** Records a connection that is in auto-commit, and says whether it may skip the fence. */
     public boolean register(Connection driver, String shard, Topology topology) throws SQLException {
         Pass known = passes.remove(driver);
-        String id = known != null ? known.id() : "snowshard:" + UUID.randomUUID();
+        String id = "snowshard:" + UUID.randomUUID();
         boolean skips = !topology.involved().contains(shard) && Drivers.keepsItsSession(driver);
         try {
-            if (known == null) {
-                skips &= Jdbc.text(driver, "select get_lock(?, 0)", id).equals("1");
+            // A name whose lock was ever free is not used again: anyone may be about to delete its record.
+            if (known != null && holds(driver, known.id())) {
+                id = known.id();
+            } else {
+                lock(driver, id);
                 forgetClosedConnections(driver);
             }
             Jdbc.update(
@@ -74,6 +77,17 @@ public final class Passes {
         Fence.check(driver, topology.version(), false);
         passes.put(driver, new Pass(id, topology.version(), skips));
         return skips;
+    }
+
+    private static boolean holds(Connection connection, String id) throws SQLException {
+        return Jdbc.text(connection, "select is_used_lock(?) = connection_id()", id)
+                .equals("1");
+    }
+
+    private static void lock(Connection connection, String id) throws SQLException {
+        if (!Jdbc.text(connection, "select get_lock(?, 0)", id).equals("1")) {
+            throw new SQLException("The server did not give the lock " + id);
+        }
     }
 
     private static void forgetClosedConnections(Connection connection) throws SQLException {
