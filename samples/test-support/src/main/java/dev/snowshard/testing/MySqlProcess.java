@@ -1,5 +1,7 @@
 package dev.snowshard.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,10 +14,22 @@ public final class MySqlProcess implements AutoCloseable {
 
     /** Starts a new server. Without {@code mysqld} the calling test is skipped, or fails under {@code CI=true}. */
     public MySqlProcess(List<String> options) {
+        this(
+                Programs.find("mysqld")
+                        .orElseThrow(() ->
+                                Programs.missing("This test needs mysqld on the PATH (most can use Docker instead)")),
+                options);
+    }
+
+    /** Starts a new server of another version. */
+    public MySqlProcess(Path program, List<String> options) {
+        try {
+            // The server looks for its components beside the path that it was started by.
+            this.program = program.toRealPath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         this.options = options;
-        program = Programs.find("mysqld")
-                .orElseThrow(
-                        () -> Programs.missing("This test needs mysqld on the PATH (most can use Docker instead)"));
         folder = ServerFolder.create("mysql");
         folder.run(command("--initialize-insecure"));
         start();
@@ -24,6 +38,11 @@ public final class MySqlProcess implements AutoCloseable {
     /** The root account, with no database selected. */
     public Database root() {
         return new Database("jdbc:mysql://127.0.0.1:" + folder.port() + "/", "root", "");
+    }
+
+    public Database createDatabase(String name) {
+        root().execute("create database " + name);
+        return new Database(root().url() + name, "root", "");
     }
 
     /** As {@code kill -9} does. */

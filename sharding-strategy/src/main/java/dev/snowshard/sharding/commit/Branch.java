@@ -3,11 +3,13 @@ package dev.snowshard.sharding.commit;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Jdbc;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
@@ -35,7 +37,8 @@ public record Branch(String transaction, String shard, String database, String d
     static List<Branch> prepared(Connection connection, Dialect dialect, String cluster, String shard)
             throws SQLException {
         List<Branch> branches = new ArrayList<>();
-        String database = databaseOf(connection);
+        // Earlier releases took the name as their URL spelled it.
+        List<String> databases = List.of(databaseOf(connection), checksum(connection.getCatalog()));
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(
                         dialect.h2() ? "select transaction_name from information_schema.in_doubt" : "xa recover")) {
@@ -48,12 +51,20 @@ public record Branch(String transaction, String shard, String database, String d
         }
         branches.removeIf(branch -> !branch.transaction.startsWith(cluster)
                 || !branch.shard.equals(shard)
-                || !branch.database.equals(database));
+                || !databases.contains(branch.database));
         return branches;
     }
 
+    /** The same for every spelling that reaches the database. The driver knows the server's rule without asking. */
     private static String databaseOf(Connection connection) throws SQLException {
-        return Integer.toHexString(connection.getCatalog().hashCode());
+        DatabaseMetaData server = connection.getMetaData();
+        boolean folds = !server.supportsMixedCaseIdentifiers() && !server.storesUpperCaseIdentifiers();
+        String name = connection.getCatalog();
+        return checksum(folds ? name.toLowerCase(Locale.ROOT) : name);
+    }
+
+    private static String checksum(String database) {
+        return Integer.toHexString(database.hashCode());
     }
 
     /** Must come before the connection's first statement of the transaction. */

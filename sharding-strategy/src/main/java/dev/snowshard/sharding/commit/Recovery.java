@@ -4,7 +4,6 @@ import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.shard.Shard;
-import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -14,11 +13,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,8 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class Recovery implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
-    private static final String PROCESS = Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
-    private static final AtomicLong TRANSACTIONS = new AtomicLong();
 
     /** H2 cannot take a branch away from a live session. Embedded, all its sessions are this JVM's. */
     private static final Set<String> COMMITTING_ON_H2 = ConcurrentHashMap.newKeySet();
@@ -76,8 +73,14 @@ public final class Recovery implements AutoCloseable {
         return watch(shard).prepared();
     }
 
+    /**
+     * At most 64 characters, the limit of XA and of the decisions' column. Each is drawn afresh from the system's source
+     * of randomness, as two copies of one process image would share a seed or a counter.
+     */
     public String newTransaction() {
-        return cluster + ":" + PROCESS + "_" + Long.toString(TRANSACTIONS.incrementAndGet(), Character.MAX_RADIX);
+        UUID random = UUID.randomUUID();
+        return cluster + ":" + Long.toUnsignedString(random.getMostSignificantBits(), Character.MAX_RADIX) + "_"
+                + Long.toUnsignedString(random.getLeastSignificantBits(), Character.MAX_RADIX);
     }
 
     /** How many of a shard's branches stayed prepared from one look to the next. */

@@ -71,7 +71,7 @@ final class Watch {
                         ? null
                         : new Inability(
                                 "shard " + name() + " would let no other instance settle a frozen one's branch",
-                                "Use MySQL 8.0.29 or later, with xa_detach_on_prepare on");
+                                "On each shard's server, run: SET PERSIST xa_detach_on_prepare = ON");
                 return prepared;
             } catch (SQLException e) {
                 if (ACCESS_DENIED.contains(e.getErrorCode())) {
