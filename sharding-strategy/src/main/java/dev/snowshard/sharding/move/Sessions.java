@@ -7,6 +7,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import dev.snowshard.sharding.fence.Passes;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.shard.LockName;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.shard.StandingConnection;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class Sessions implements AutoCloseable {
     static final int IDLE_SECONDS = 10;
 
-    private static final String LOCK = "concat('snowshard-mover:', md5(database()))";
     private static final String TOKEN = "select version from snowshard_fence where name = 'mover'";
     /** Values arrive as they are stored, in any order of tables. A frozen mover soon loses its locks. */
     private static final String SET_UP =
@@ -214,11 +214,12 @@ final class Sessions implements AutoCloseable {
     }
 
     private void lock(Connection connection, String shard) throws SQLException {
+        String name = LockName.of("snowshard-mover", connection);
         do {
-            String holder = Jdbc.text(connection, "select is_used_lock(" + LOCK + ")");
+            String holder = Jdbc.text(connection, "select is_used_lock(?)", name);
             checkToken(connection);
             kill(connection, shard, holder.isEmpty() ? List.of() : List.of(Long.valueOf(holder)));
-        } while (!Jdbc.text(connection, "select get_lock(" + LOCK + ", 1)").equals("1"));
+        } while (!Jdbc.text(connection, "select get_lock(?, 1)", name).equals("1"));
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.shard.LockName;
 import dev.snowshard.sharding.shard.Shard;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** One shard during start-up: a connection of its own, and what it held when last looked at. */
 final class Site implements AutoCloseable {
     private static final int LOCK_SECONDS = 600;
-    private static final String LOCK_NAME = "concat('snowshard:', md5(database()))";
 
     /** Embedded H2 lives in one JVM, so its lock can too. */
     private static final Map<String, Semaphore> H2_LOCKS = new ConcurrentHashMap<>();
@@ -49,6 +49,7 @@ final class Site implements AutoCloseable {
         try {
             connection = shard.direct().getConnection();
             Site site = new Site(shard.name(), connection);
+            CrashSafety.ensure(shard, connection, site.dialect);
             connection = null;
             return site;
         } catch (SQLException e) {
@@ -110,7 +111,7 @@ final class Site implements AutoCloseable {
             locked = locked
                     || (dialect.h2()
                             ? h2Lock().tryAcquire(LOCK_SECONDS, TimeUnit.SECONDS)
-                            : Jdbc.text(connection, "select get_lock(" + LOCK_NAME + ", ?)", LOCK_SECONDS)
+                            : Jdbc.text(connection, "select get_lock(?, ?)", lockName(), LOCK_SECONDS)
                                     .equals("1"));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -129,9 +130,13 @@ final class Site implements AutoCloseable {
             if (dialect.h2()) {
                 h2Lock().release();
             } else {
-                Jdbc.text(connection, "select release_lock(" + LOCK_NAME + ")");
+                Jdbc.text(connection, "select release_lock(?)", lockName());
             }
         }
+    }
+
+    private String lockName() throws SQLException {
+        return LockName.of("snowshard", connection);
     }
 
     private Semaphore h2Lock() {

@@ -16,7 +16,11 @@ final class Teller implements AutoCloseable {
     private final ChildJvm process;
 
     Teller(List<Relay> shards) {
-        process = new ChildJvm(Teller.class, shards.stream().map(Relay::url).toList());
+        this(shards.stream().map(Relay::url).toArray(String[]::new));
+    }
+
+    Teller(String... urls) {
+        process = new ChildJvm(Teller.class, List.of(urls));
     }
 
     public static void main(String[] urls) throws IOException {
