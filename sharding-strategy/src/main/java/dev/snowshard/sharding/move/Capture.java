@@ -1,7 +1,5 @@
 package dev.snowshard.sharding.move;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
@@ -24,7 +22,7 @@ final class Capture implements Gate.Passage {
     private final String shard;
     private final Schema schema;
     private final Transfer transfer;
-    private final Triggers triggers;
+    private final List<ChangeLog> logs;
     private final List<String> triggerDdl;
 
     Capture(Sessions sessions, Gate gate, String shard, Schema schema, Transfer transfer) {
@@ -33,13 +31,14 @@ final class Capture implements Gate.Passage {
         this.shard = shard;
         this.schema = schema;
         this.transfer = transfer;
-        triggers = new Triggers(schema, transfer.tables());
+        var triggers = new Triggers(schema, transfer.tables());
+        logs = triggers.logs();
         triggerDdl = triggers.createTriggers();
     }
 
     void install() throws SQLException {
-        for (MovingTable table : transfer.tables()) {
-            sessions.call(shard, connection -> Jdbc.execute(connection, triggers.createLog(table)));
+        for (ChangeLog log : logs) {
+            sessions.call(shard, connection -> Jdbc.execute(connection, log.create()));
         }
         for (String ddl : triggerDdl) {
             gate.alter(shard, ddl);
@@ -82,9 +81,9 @@ final class Capture implements Gate.Passage {
 
     private long backlog() throws SQLException {
         long entries = 0;
-        for (MovingTable table : transfer.tables()) {
-            entries += Long.parseLong(sessions.on(
-                    shard, connection -> Jdbc.text(connection, "select count(*) from " + triggers.logOf(table))));
+        for (ChangeLog log : logs) {
+            entries += Long.parseLong(
+                    sessions.on(shard, connection -> Jdbc.text(connection, "select count(*) from " + log.name())));
         }
         return entries;
     }
@@ -116,35 +115,15 @@ final class Capture implements Gate.Passage {
         }
     }
 
-    /**
-     * Applies a batch from each log, and says whether one of them may have more. Entries are deleted one by one and never
-     * skipped by number: a lower one may be committed later.
-     */
+    /** Applies a batch from each log, and says whether one of them may have more. */
     private boolean apply() throws SQLException {
         boolean more = false;
-        for (MovingTable table : transfer.tables()) {
-            String log = triggers.logOf(table);
-            List<Map.Entry<String, String>> entries = sessions.on(
-                    shard,
-                    connection -> Jdbc.list(
-                            connection,
-                            "select snowshard_seq, %s from %s order by snowshard_seq limit %d"
-                                    .formatted(table.handleText(), log, Transfer.HANDLES_AT_ONCE),
-                            row -> Map.entry(row.getString(1), row.getString(2))));
-            more |= entries.size() == Transfer.HANDLES_AT_ONCE;
+        for (ChangeLog log : logs) {
+            List<ChangeLog.Entry> entries = sessions.on(shard, log::oldest);
+            more |= entries.size() == RowCopier.HANDLES_AT_ONCE;
             if (!entries.isEmpty()) {
-                transfer.mend(
-                        table,
-                        entries.stream().map(Map.Entry::getValue).distinct().toList());
-                // Through a join, as a scan would wait for entries that are not committed yet.
-                String numbers = entries.stream().map(Map.Entry::getKey).collect(joining(",", "[", "]"));
-                sessions.on(
-                        shard,
-                        connection -> Jdbc.update(
-                                connection,
-                                "delete entry from json_table(?, '$[*]' columns (seq bigint path '$')) done straight_join "
-                                        + log + " entry force index (primary) on entry.snowshard_seq = done.seq",
-                                numbers));
+                transfer.repair(repair -> log.replay(entries, repair));
+                sessions.on(shard, connection -> log.delete(connection, entries));
             }
         }
         return more;

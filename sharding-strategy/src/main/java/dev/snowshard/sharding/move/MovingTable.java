@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.SlotColumn;
+import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.schema.Column;
@@ -25,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The SQL for one table's moving rows.
  *
- * <p>The database itself writes each row as literals that lose nothing, text as hex digits. That text is what is inserted
- * on the other side and what is compared, so no value passes through a driver's conversions. A row's <em>handle</em> is its
- * primary key, else its sharding key; without either, all the table's rows share one.
+ * <p>The database itself writes each row as {@link Literals}. That text is what is inserted on the other side and what is
+ * compared, so no value passes through a driver's conversions. A row's <em>handle</em> is its primary key, else its
+ * sharding key; without either, all the table's rows share one.
  */
 final class MovingTable {
     private final Table table;
@@ -77,6 +78,11 @@ final class MovingTable {
         return names.stream().map(name -> table.column(name).orElseThrow()).toList();
     }
 
+    /** Whether the shards have to compute the ring's hash to tell which rows move. */
+    boolean needsRingHash() {
+        return slotColumn != null && slotColumn.strategy() == Strategy.RING;
+    }
+
     /** Holds for the moving rows. The prefix is empty, or a name and a dot. */
     String moves(String prefix) {
         return slotColumn == null ? "true" : filter.on(slotColumn, names(prefix, columns(List.of(slotColumn.name()))));
@@ -89,16 +95,17 @@ final class MovingTable {
     }
 
     String handleText() {
-        return tuple(handle);
+        return Literals.tuple(dialect, handle);
     }
 
     String rowText() {
-        return tuple(stored);
+        return Literals.tuple(dialect, stored);
     }
 
-    /** 32 hex digits. */
+    /** 15 hex digits of the row's SHA-256, which fit a long. */
     String digest() {
-        return dialect.h2() ? "rawtohex(hash('MD5', " + rowText() + "))" : "md5(" + rowText() + ")";
+        String hash = dialect.h2() ? "rawtohex(hash('SHA-256', " + rowText() + "))" : "sha2(" + rowText() + ", 256)";
+        return "left(" + hash + ", 15)";
     }
 
     /** A query on the moving rows that meet a condition. */
@@ -128,7 +135,9 @@ final class MovingTable {
         }
         String sql = "select %s from %s where %s order by %s limit 1 offset %d"
                 .formatted(
-                        handle.stream().map(this::literal).collect(joining(", ")),
+                        handle.stream()
+                                .map(column -> Literals.of(dialect, column))
+                                .collect(joining(", ")),
                         name(),
                         between(after, List.of()),
                         names("", handle),
@@ -161,34 +170,5 @@ final class MovingTable {
                                 column,
                                 bound.get(at),
                                 compared(bound, at + 1, strictly, last));
-    }
-
-    private String tuple(List<Column> columns) {
-        return columns.isEmpty()
-                ? "'()'"
-                : columns.stream().map(this::literal).collect(joining(", ',', ", "concat('(', ", ", ')')"));
-    }
-
-    private String literal(Column column) {
-        String name = dialect.quote(column.storedName());
-        if (dialect.h2()) {
-            return H2Functions.LITERAL + "(" + name + ")";
-        }
-        String value = switch (column.type().split("[ (]", 2)[0]) {
-            case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year" -> name;
-            case "bit", "enum", "set" -> "cast(" + name + " as unsigned)";
-            // As a FLOAT it would be printed with six digits.
-            case "float", "double" -> "concat('''', cast(" + name + " as double), '''')";
-            case "date", "time", "datetime", "timestamp" -> "concat('''', " + name + ", '''')";
-            case "json" -> "concat('_utf8mb4 x''', hex(cast(" + name + " as char character set utf8mb4)), '''')";
-            default -> "concat('" + introducer(column) + "x''', hex(" + name + "), '''')";
-        };
-        // Not IFNULL: a value that is too long for a packet comes out as null too, and must not be copied as one.
-        return "if(" + name + " is null, 'null', " + value + ")";
-    }
-
-    private static String introducer(Column column) {
-        String collation = column.collation();
-        return collation == null ? "" : "_" + collation.split("_", 2)[0] + " ";
     }
 }

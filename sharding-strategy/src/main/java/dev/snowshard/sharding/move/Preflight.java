@@ -28,6 +28,9 @@ final class Preflight {
     private static final int BINARY_LOG_REFUSES = 1419;
     private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1142, 1227, 1401, BINARY_LOG_REFUSES);
 
+    /** An account without EXECUTE is told that it may not run the function. */
+    private static final Set<Integer> NO_SUCH_FUNCTION = Set.of(1305, 1370);
+
     private final Survey survey;
     private final Topology topology;
 
@@ -68,6 +71,34 @@ final class Preflight {
             for (boolean broadcast : new boolean[] {true, false}) {
                 // Refuses cascades that it cannot follow.
                 new Triggers(schema, MovingTable.of(topology, moves.get(0), broadcast, schema)).createTriggers();
+            }
+            checkRingHash(moves, schema);
+        }
+    }
+
+    private void checkRingHash(List<Move> moves, Schema schema) throws SQLException {
+        List<String> hashed = MovingTable.of(topology, moves.get(0), false, schema).stream()
+                .filter(MovingTable::needsRingHash)
+                .map(table -> table.table().name())
+                .toList();
+        if (hashed.isEmpty()) {
+            return;
+        }
+        for (String shard : moves.stream()
+                .flatMap(move -> Stream.of(move.source(), move.target()))
+                .distinct()
+                .toList()) {
+            try {
+                Jdbc.text(survey.connection(shard), "select md5('')");
+            } catch (SQLException e) {
+                if (!NO_SUCH_FUNCTION.contains(e.getErrorCode())) {
+                    throw e;
+                }
+                throw new RebalanceException(
+                        "Shard %s has no MD5 function, which a move needs to find the rows of %s on the ring."
+                                .formatted(shard, hashed),
+                        "On each shard's server, run: INSTALL COMPONENT 'file://component_classic_hashing'",
+                        e);
             }
         }
     }

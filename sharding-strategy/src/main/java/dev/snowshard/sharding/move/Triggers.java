@@ -7,12 +7,13 @@ import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the triggers that log the handle of every moving row that changes. */
+/** Writes the triggers that fill the logs of a move. */
 final class Triggers {
     static final String PREFIX = "snowshard_change_";
 
@@ -22,29 +23,24 @@ final class Triggers {
     private static final int MAX_PATHS = 200;
 
     private final Schema schema;
-    private final List<MovingTable> tables;
+    private final Map<String, ChangeLog> logs = new LinkedHashMap<>();
 
     Triggers(Schema schema, List<MovingTable> tables) {
         this.schema = schema;
-        this.tables = tables;
+        for (Table table : schema.tables().values()) {
+            MovingTable moving = tables.stream()
+                    .filter(candidate -> candidate.table().equals(table))
+                    .findFirst()
+                    .orElse(null);
+            List<Cascade> cascades = Cascade.from(table, tables);
+            if (moving != null || !cascades.isEmpty()) {
+                logs.put(table.name(), new ChangeLog(PREFIX + logs.size(), schema.dialect(), moving, cascades));
+            }
+        }
     }
 
-    String logOf(MovingTable table) {
-        return PREFIX + tables.indexOf(table);
-    }
-
-    /** A log has the columns of its table's handle, so the same SQL reads both. */
-    String createLog(MovingTable table) {
-        return "create table if not exists " + logOf(table)
-                + " (snowshard_seq bigint not null auto_increment primary key"
-                + table.handle().stream()
-                        .map(column -> ", %s %s %s null"
-                                .formatted(
-                                        quote(column),
-                                        column.type(),
-                                        column.collation() == null ? "" : "collate " + column.collation()))
-                        .collect(joining())
-                + ")";
+    List<ChangeLog> logs() {
+        return List.copyOf(logs.values());
     }
 
     List<String> createTriggers() {
@@ -54,15 +50,23 @@ final class Triggers {
             List<String> beforeUpdate = new ArrayList<>();
             follow(table, null, List.of(), false, beforeDelete);
             follow(table, table.columnNames(), List.of(), true, beforeUpdate);
-            moving(table).ifPresent(own -> {
-                beforeDelete.add(log(own, "old.", "dual", "true"));
-                add(ddl, "after insert", table, List.of(log(own, "new.", "dual", "true")));
-                add(
-                        ddl,
-                        "after update",
-                        table,
-                        List.of(log(own, "old.", "dual", "true"), log(own, "new.", "dual", changed(own.handle()))));
-            });
+            ChangeLog log = logs.get(table.name());
+            if (log != null) {
+                beforeDelete.add(log.insert("old.", "true", "dual", "true"));
+                String rekeyed = changed(log.referenced());
+                if (log.hasMovingRows()) {
+                    add(ddl, "after insert", table, List.of(log.insert("new.", "true", "dual", "true")));
+                    add(
+                            ddl,
+                            "after update",
+                            table,
+                            List.of(
+                                    log.insert("old.", rekeyed, "dual", "true"),
+                                    log.insert("new.", rekeyed, "dual", changed(log.columns()))));
+                } else {
+                    beforeUpdate.add(log.insert("old.", "true", "dual", rekeyed));
+                }
+            }
             add(ddl, "before delete", table, beforeDelete);
             add(ddl, "before update", table, beforeUpdate);
         }
@@ -88,59 +92,58 @@ final class Triggers {
                 }
                 List<Hop> longer = Stream.concat(path.stream(), Stream.of(new Hop(child, key)))
                         .toList();
-                moving(child).ifPresent(own -> statements.add(logAtEnd(own, longer, byUpdate)));
+                boolean deletes = assigned == null && key.cascadesDelete();
+                ChangeLog log = logs.get(child.name());
+                if (log != null) {
+                    boolean rekeys = deletes || !Collections.disjoint(log.referenced(), columns(child, key.columns()));
+                    statements.add(logAtEnd(log, rekeys, longer, byUpdate));
+                }
                 if (statements.size() > MAX_PATHS) {
                     throw new RebalanceException(
                             "A change can cascade into table %s along more than %d paths of foreign keys."
                                     .formatted(child.name(), MAX_PATHS),
                             "Take ON DELETE or ON UPDATE off the foreign keys that form cycles, for the time of the rebalance.");
                 }
-                follow(
-                        child,
-                        assigned == null && key.cascadesDelete() ? null : key.columns(),
-                        longer,
-                        byUpdate,
-                        statements);
+                follow(child, deletes ? null : key.columns(), longer, byUpdate, statements);
             }
         }
     }
 
-    private String logAtEnd(MovingTable end, List<Hop> path, boolean byUpdate) {
+    private String logAtEnd(ChangeLog log, boolean rekeys, List<Hop> path, boolean byUpdate) {
         List<String> from = new ArrayList<>();
         List<String> conditions = new ArrayList<>();
         for (int i = 0; i < path.size(); i++) {
             Hop hop = path.get(i);
             from.add(schema.dialect().quote(hop.child().storedName()) + " t" + i);
-            for (int j = 0; j < hop.key().columns().size(); j++) {
-                conditions.add("t%d.%s = %s.%s"
-                        .formatted(
-                                i,
-                                schema.dialect().quote(hop.key().columns().get(j)),
-                                i == 0 ? "old" : "t" + (i - 1),
-                                schema.dialect().quote(hop.key().referenced().get(j))));
+            List<Column> columns = columns(hop.child(), hop.key().columns());
+            for (int j = 0; j < columns.size(); j++) {
+                String own = "t" + i + "." + quote(columns.get(j));
+                String parents = (i == 0 ? "old" : "t" + (i - 1)) + "."
+                        + schema.dialect().quote(hop.key().referenced().get(j));
+                conditions.add(Timestamps.is(columns.get(j)) ? Timestamps.equal(own, parents) : own + " = " + parents);
             }
         }
         Table.ForeignKey first = path.get(0).key();
-        String statement =
-                log(end, "t" + (path.size() - 1) + ".", String.join(", ", from), String.join(" and ", conditions))
-                        + " for share";
-        List<Column> referenced = first.referenced().stream()
-                .map(name -> schema.table(first.parent()).column(name).orElseThrow())
-                .toList();
+        String statement = log.insert(
+                        "t" + (path.size() - 1) + ".",
+                        String.valueOf(rekeys),
+                        String.join(", ", from),
+                        String.join(" and ", conditions))
+                + " for share";
+        List<Column> referenced = columns(schema.table(first.parent()), first.referenced());
         return byUpdate ? "if " + changed(referenced) + " then " + statement + "; end if" : statement;
-    }
-
-    private String log(MovingTable table, String row, String from, String condition) {
-        String handle = table.handle().isEmpty() ? "" : ", " + table.names(row, table.handle());
-        return "insert into %s select null%s from %s where %s and %s"
-                .formatted(logOf(table), handle, from, condition, table.moves(row));
     }
 
     // By bytes, as a cascade follows a change of letter case too.
     private String changed(List<Column> columns) {
         return columns.stream()
-                .map(column -> " and cast(old.%1$s as binary) <=> cast(new.%1$s as binary)".formatted(quote(column)))
-                .collect(joining("", "not (true", ")"));
+                .map(column -> " and " + exact("old.", column) + " <=> " + exact("new.", column))
+                .collect(joining("", "(not (true", "))"));
+    }
+
+    private String exact(String row, Column column) {
+        String value = row + quote(column);
+        return Timestamps.is(column) ? Timestamps.seconds(value) : "cast(" + value + " as binary)";
     }
 
     private void add(List<String> ddl, String when, Table table, List<String> statements) {
@@ -155,10 +158,8 @@ final class Triggers {
         }
     }
 
-    private Optional<MovingTable> moving(Table table) {
-        return tables.stream()
-                .filter(candidate -> candidate.table().equals(table))
-                .findFirst();
+    private static List<Column> columns(Table table, List<String> names) {
+        return names.stream().map(name -> table.column(name).orElseThrow()).toList();
     }
 
     private String quote(Column column) {

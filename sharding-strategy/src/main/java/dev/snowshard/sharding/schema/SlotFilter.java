@@ -42,7 +42,8 @@ public final class SlotFilter {
             return H2_FUNCTION + "(rtrim(cast(" + key + " as varchar))) * " + slots + " / 4294967296";
         }
         String text = switch (column.type()) {
-            case INTEGER -> value + " + 0";
+            // Adding 0 drops the padding of ZEROFILL. The MD5 of MySQL's hashing component takes only text.
+            case INTEGER -> "cast(" + value + " + 0 as char character set utf8mb4)";
             case TEXT -> "rtrim(convert(" + value + " using utf8mb4))";
             case UUID -> "bin_to_uuid(" + value + ")";
         };

@@ -1,5 +1,6 @@
 package dev.snowshard.sharding.move;
 
+import static dev.snowshard.sharding.move.Fixture.BEFORE_SWITCH;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,8 +22,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What arrives on the target is what was on the source. */
 class ContentsTest {
-    private static final String BEFORE_SWITCH = "Switching \\d+ slots";
-
     private static TableRule modulo(String table, String key) {
         return new TableRule(table, Strategy.MODULO, key);
     }

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Shards with one schema, of which the last starts with no slot, and an application on them. */
 final class Fixture implements AutoCloseable {
+    /** The step that follows the comparison. From here on, only the log brings a change to the target. */
+    static final String BEFORE_SWITCH = "Switching \\d+ slots";
+
     private final List<Database> databases;
     private final List<TableRule> rules;
     private final Application application;
@@ -29,8 +32,12 @@ final class Fixture implements AutoCloseable {
     }
 
     Fixture(Engine engine, int shards, List<TableRule> rules, String... ddl) {
+        this(Stream.generate(engine::newDatabase).limit(shards).toList(), rules, ddl);
+    }
+
+    Fixture(List<Database> databases, List<TableRule> rules, String... ddl) {
         this.rules = rules;
-        databases = Stream.generate(engine::newDatabase).limit(shards).toList();
+        this.databases = databases;
         databases.forEach(database -> database.execute(ddl));
         application = start(databases);
     }
