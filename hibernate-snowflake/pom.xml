@@ -45,13 +45,6 @@
       <version>3.7</version>
       <scope>test</scope>
     </dependency>
-    <!-- Lincheck's own ASM cannot read JDK 25's classes. -->
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm</artifactId>
-      <version>9.11.1</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

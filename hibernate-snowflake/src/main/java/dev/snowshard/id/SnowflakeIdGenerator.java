@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * The Hibernate generator behind {@link SnowflakeId}. Hibernate may build it more than once, and without a database,
  * so it holds no lease itself.
  */
-// Not an IdentifierGenerator, which Hibernate 6.6 fails to configure as part of a composite id.
 @SuppressWarnings("NullAway.Init") // Hibernate calls initialize.
 public final class SnowflakeIdGenerator implements BeforeExecutionGenerator, AnnotationBasedGenerator<SnowflakeId> {
     private static final long serialVersionUID = 1;
@@ -30,10 +29,10 @@ public final class SnowflakeIdGenerator implements BeforeExecutionGenerator, Ann
     /** For Hibernate. */
     public SnowflakeIdGenerator() {}
 
+    // Not in the constructor, whose refusals Hibernate would wrap.
     @Override
-    @SuppressWarnings("removal") // The only form that Hibernate 6.6 and 7 both call.
-    public void initialize(SnowflakeId annotation, Member member, GeneratorCreationContext context) {
-        this.member = member;
+    public void initialize(SnowflakeId annotation, GeneratorCreationContext context) {
+        member = context.getMemberDetails().toJavaMember();
         checkType(context);
         ((AccessibleObject) member).setAccessible(true);
         allowAssigned = annotation.allowAssigned();

@@ -12,7 +12,6 @@ import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
 import org.hibernate.service.spi.ServiceContributor;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
-import org.hibernate.service.spi.SessionFactoryServiceRegistry;
 
 /** Ties ids to the life of a SessionFactory. Hibernate finds it with the service loader; applications do not use it. */
 public final class SnowflakeIntegrator implements ServiceContributor, Integrator {
@@ -57,8 +56,4 @@ public final class SnowflakeIntegrator implements ServiceContributor, Integrator
                     "Put it beside @Id, or fill that attribute from an IdGenerator.");
         }
     }
-
-    // Abstract in Hibernate 6.6. The observer has closed the generator by now.
-    @Override
-    public void disintegrate(SessionFactoryImplementor factory, SessionFactoryServiceRegistry registry) {}
 }

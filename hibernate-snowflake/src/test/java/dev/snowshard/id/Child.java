@@ -35,20 +35,20 @@ record Child(Process process) {
                             "DONT_FAKE_MONOTONIC", "1",
                             "FAKETIME_FORCE_MONOTONIC_FIX", "0"));
         }
-        command.addAll(java(System.getProperty("java.home"), IdProcess.class));
+        command.addAll(java(IdProcess.class));
         command.addAll(List.of(store.url(), store.username(), node));
         builder.environment().put("DB_PASSWORD", store.password());
         return new Child(builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
     }
 
-    static List<String> java(String javaHome, Class<?> main) throws URISyntaxException {
+    static List<String> java(Class<?> main) throws URISyntaxException {
         List<String> classPath = new ArrayList<>();
         for (Class<?> type : List.of(main, IdGenerator.class, MysqlDataSource.class)) {
             var location = type.getProtectionDomain().getCodeSource().getLocation();
             classPath.add(Path.of(location.toURI()).toString());
         }
         return List.of(
-                Path.of(javaHome, "bin", "java").toString(),
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx192m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",

@@ -2,6 +2,7 @@ package dev.snowshard.id;
 
 import java.util.Arrays;
 import org.jetbrains.lincheck.Lincheck;
+import org.jetbrains.lincheck.LincheckSettings;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck's model checker switches threads at every shared read and write of the counter. */
@@ -15,7 +16,7 @@ class InterleavingsTest {
 
     @Test
     void everyKindOfCallGetsItsOwnIds() {
-        Lincheck.runConcurrentTest(interleavings(), () -> {
+        explore(() -> {
             Counter counter = leased();
             long[] ids = new long[7];
             race(
@@ -42,7 +43,7 @@ class InterleavingsTest {
 
     @Test
     void noCallUnderWayGetsPastTheSeal() {
-        Lincheck.runConcurrentTest(interleavings(), () -> {
+        explore(() -> {
             Counter counter = leased();
             long[] ids = new long[4];
             long[] sealedAt = new long[1];
@@ -57,6 +58,18 @@ class InterleavingsTest {
                 check(id <= 0 || LAYOUT.decode(id).time().toEpochMilli() <= sealedAt[0], "An id is past the seal", ids);
             }
         });
+    }
+
+    // Only the internal entry takes settings. By default, a loop of over 50 turns, as the back-off is, counts as a
+    // hang.
+    private void explore(Runnable race) {
+        var defaults = new LincheckSettings();
+        var settings = new LincheckSettings(
+                defaults.getAnalyzeStdLib(),
+                defaults.getLoopIterationsBeforeThreadSwitch(),
+                200,
+                defaults.getRecursionBound());
+        Lincheck.runConcurrentTestInternal$lincheck(interleavings(), settings, race);
     }
 
     private static Counter leased() {

@@ -23,31 +23,40 @@ import java.util.List;
 import java.util.Map;
 import org.hibernate.SessionFactory;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ParameterizedClass
+@EnumSource(Engine.class)
 class SnowflakeIdTest {
-    private final Database database = engine().newDatabase();
-    private final List<String> statements = new ArrayList<>();
-    private final StatementInspector recorder = sql -> {
-        statements.add(sql);
-        return sql;
-    };
-    private final SessionFactory unit = Units.open(
-            database,
-            Map.of("hibernate.jdbc.batch_size", 50, "hibernate.session_factory.statement_inspector", recorder),
-            Mappings.ALL);
+    private static final List<String> statements = new ArrayList<>();
+    private static Database database;
+    private static SessionFactory unit;
 
-    Engine engine() {
-        return Engine.H2;
+    @Parameter
+    Engine engine;
+
+    @BeforeParameterizedClassInvocation
+    static void open(Engine engine) {
+        StatementInspector recorder = sql -> {
+            statements.add(sql);
+            return sql;
+        };
+        database = engine.newDatabase();
+        unit = Units.open(
+                database,
+                Map.of("hibernate.jdbc.batch_size", 50, "hibernate.session_factory.statement_inspector", recorder),
+                Mappings.ALL);
     }
 
-    @AfterAll
-    void close() {
+    @AfterParameterizedClassInvocation
+    static void close() {
         unit.close();
     }
 
@@ -140,10 +149,10 @@ class SnowflakeIdTest {
 
     @Test
     void aTypeTooNarrowFailsTheStartNamingClassAndField() {
-        assertThatThrownBy(() -> Units.open(engine().newDatabase(), Narrow.class))
+        assertThatThrownBy(() -> Units.open(engine.newDatabase(), Narrow.class))
                 .isInstanceOf(IdSetupException.class)
                 .hasMessageContainingAll("Mappings$Narrow.number", "type int", "Declare it as long or Long");
-        assertThatThrownBy(() -> Units.open(engine().newDatabase(), GenericNarrow.class))
+        assertThatThrownBy(() -> Units.open(engine.newDatabase(), GenericNarrow.class))
                 .isInstanceOf(IdSetupException.class)
                 .hasMessageContainingAll("Mappings$GenericBase.id", "type Integer");
     }

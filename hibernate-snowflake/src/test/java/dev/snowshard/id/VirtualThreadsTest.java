@@ -3,14 +3,12 @@ package dev.snowshard.id;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.snowshard.testing.Programs;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
@@ -22,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class VirtualThreadsTest {
 
-    /** Runs on the newer JDK, and prints what its flight recorder saw. */
+    /** Runs in a JVM of its own, where no other test can pin, and prints what its flight recorder saw. */
     static final class Recorder {
         public static void main(String[] arguments) throws Exception {
             Path folder = Path.of(arguments[0]);
@@ -41,9 +39,8 @@ class VirtualThreadsTest {
         }
 
         private static long pins(Path folder, Callable<?> work, int threads) throws Exception {
-            var virtual = (ExecutorService)
-                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-            try (var recording = new Recording()) {
+            try (var virtual = Executors.newVirtualThreadPerTaskExecutor();
+                    var recording = new Recording()) {
                 recording.enable("jdk.VirtualThreadPinned").withThreshold(Duration.ZERO);
                 recording.start();
                 for (Future<?> result : virtual.invokeAll(Collections.nCopies(threads, work))) {
@@ -58,7 +55,7 @@ class VirtualThreadsTest {
         }
     }
 
-    /** Parks in a class initializer, which pins on every JDK. */
+    /** Parks in a class initializer, which pins. */
     static final class Pinning {
         static {
             LockSupport.parkNanos(5_000_000);
@@ -68,12 +65,7 @@ class VirtualThreadsTest {
     @Test
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void waitingForALeaseOrForTheClockPinsNoVirtualThread(@TempDir Path folder) throws Exception {
-        String javaHome =
-                Runtime.version().feature() >= 21 ? System.getProperty("java.home") : System.getenv("NEWER_JAVA_HOME");
-        if (javaHome == null) {
-            throw Programs.missing("This test needs NEWER_JAVA_HOME to name a JDK of version 21 or later");
-        }
-        List<String> command = new ArrayList<>(Child.java(javaHome, Recorder.class));
+        List<String> command = new ArrayList<>(Child.java(Recorder.class));
         command.add(folder.toString());
         var child =
                 new Child(new ProcessBuilder(command).redirectErrorStream(true).start());
