@@ -188,6 +188,10 @@ final class Counter {
         return isSpent(state.get(), nowMillis - epochMillis);
     }
 
+    boolean isSealed() {
+        return (state.get() & SEALED) != 0;
+    }
+
     int node() {
         return (int) (nodeField >>> sequenceBits);
     }

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
+import org.crac.Core;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ public final class IdGenerator implements AutoCloseable {
         burstClock = new BurstClock(timeline, layout, ticker.equals(Ticker.SYSTEM));
         lease = new Lease(store, layout, nodes, ticker, timeline);
         keeper = new LeaseKeeper(lease);
+        Core.getGlobalContext().register(keeper);
     }
 
     /**

@@ -46,11 +46,11 @@ final class JdbcLeaseStore implements LeaseStore {
                 String sql = "select unix_timestamp(), now(3), count(*) from snowshard_id_layout";
                 Reader<Long> millis =
                         row -> row.getLong(1) * 1000 + row.getTimestamp(2).getNanos() / 1_000_000;
-                return query(connection, sql, millis).get(0);
+                return query(connection, sql, millis).getFirst();
             }
             String sql = "select current_timestamp, count(*) from snowshard_id_layout";
             return query(connection, sql, row -> row.getTimestamp(1).toInstant())
-                    .get(0)
+                    .getFirst()
                     .toEpochMilli();
         });
     }
@@ -59,14 +59,14 @@ final class JdbcLeaseStore implements LeaseStore {
     public IdLayout storeIfAbsent(IdLayout layout) {
         List<IdLayout> stored = layouts();
         if (!stored.isEmpty()) {
-            return stored.get(0);
+            return stored.getFirst();
         }
         boolean first = insert(
                 "insert into snowshard_id_layout (id, format_version, widths, epoch_millis) values (1, ?, ?, ?)",
                 FORMAT_VERSION,
                 layout.widths(),
                 layout.epoch().toEpochMilli());
-        return first ? layout : layouts().get(0);
+        return first ? layout : layouts().getFirst();
     }
 
     private List<IdLayout> layouts() {
@@ -158,7 +158,21 @@ final class JdbcLeaseStore implements LeaseStore {
             for (int i = 0; i < values.length; i++) {
                 statement.setObject(i + 1, values[i]);
             }
-            return statement.executeUpdate() == 1;
+            boolean written = statement.executeUpdate() == 1;
+            flushH2File(connection);
+            return written;
+        }
+    }
+
+    // H2 writes a commit to its file up to half a second late, and a crash would lose a lease that is in use.
+    private static void flushH2File(Connection connection) throws SQLException {
+        String url = String.valueOf(connection.getMetaData().getURL());
+        if (url.startsWith("jdbc:h2:") && !url.startsWith("jdbc:h2:mem:")) {
+            try (PreparedStatement flush = connection.prepareStatement("checkpoint sync")) {
+                flush.execute();
+            } catch (SQLException _) {
+                // Only an administrator may, and not through a sharding DataSource. WRITE_DELAY=0 is then the way.
+            }
         }
     }
 

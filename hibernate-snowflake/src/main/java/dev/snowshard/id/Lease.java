@@ -10,11 +10,12 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The lease protocol: commit a range of time on a node, and only then let a {@link Counter} issue ids in it. Any
- * thread may use the counter; everything else belongs to one thread at a time.
+ * thread may use the counter, suspend and resume; everything else belongs to one thread at a time.
  */
 final class Lease {
     private static final System.Logger LOG = System.getLogger(IdGenerator.class.getName());
@@ -39,6 +40,8 @@ final class Lease {
     private boolean warnedOfEnd;
     private long claimedAtNanos;
     private long renewAt;
+    private volatile boolean suspended;
+    private final AtomicLong suspensions = new AtomicLong();
 
     Lease(LeaseStore store, IdLayout layout, NodeRange nodes, Ticker ticker, Timeline timeline) {
         nodes.checkFits(layout);
@@ -68,11 +71,15 @@ final class Lease {
     }
 
     boolean isDue() {
-        return timeline.now() >= renewAt;
+        return counter.isSealed() || timeline.now() >= renewAt;
     }
 
     /** Extends the range, or takes a node if none is held or another generator took it. */
     void renew() {
+        long suspensionsBefore = suspensions.get();
+        if (suspended) {
+            return;
+        }
         boolean check = !storeChecked;
         // Stays false if anything below fails: the cause may be that the tables are gone.
         storeChecked = false;
@@ -84,10 +91,28 @@ final class Lease {
         if (check) {
             checkLayout();
         }
-        if (held == null || !extend(held)) {
-            claim(storeNow);
+        if (held == null || counter.isSealed() || !extend(held)) {
+            claim(storeNow, suspensionsBefore);
         }
         storeChecked = true;
+    }
+
+    /**
+     * Abandons the lease with no I/O, and takes no other until {@link #resume}. Every copy of the process made in
+     * between then has to win a node of its own.
+     */
+    synchronized void suspend() {
+        suspended = true;
+        suspensions.incrementAndGet();
+        counter.seal();
+    }
+
+    void resume() {
+        suspended = false;
+    }
+
+    boolean isSuspended() {
+        return suspended;
     }
 
     /** Seals the counter, then gives back the time that it did not use. */
@@ -156,7 +181,7 @@ final class Lease {
         return true;
     }
 
-    private void claim(long storeNow) {
+    private void claim(long storeNow, long suspensionsBefore) {
         // Starting above our own last id keeps ids rising when the node changes.
         long ownLast = counter.seal();
         String process = ManagementFactory.getRuntimeMXBean().getName();
@@ -173,7 +198,7 @@ final class Lease {
             Row previous = choice.previous();
             if (previous == null ? store.insert(row) : store.replace(previous, row)) {
                 timeline.advanceTo(Instant.ofEpochMilli(choice.usedUntil()));
-                begin(row, after);
+                begin(row, after, suspensionsBefore);
                 return;
             }
             lost.add(choice.node());
@@ -181,7 +206,11 @@ final class Lease {
         throw new IllegalStateException("Every attempt to lease a node lost to another generator");
     }
 
-    private void begin(Row row, long after) {
+    private synchronized void begin(Row row, long after, long suspensionsBefore) {
+        // Every copy of the process would believe that it had won this claim.
+        if (suspensions.get() != suspensionsBefore) {
+            return;
+        }
         held = row;
         claimedAtNanos = ticker.elapsedNanos();
         renewAt = timeline.now() + range(0) / RENEWALS_PER_RANGE;

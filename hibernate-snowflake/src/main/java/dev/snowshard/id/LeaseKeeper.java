@@ -13,19 +13,22 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
+import org.crac.Context;
+import org.crac.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link Lease} on a thread of its own. Callers never touch the store themselves, so a DataSource that follows
  * the calling thread's transaction cannot draw a lease into it, and a store that hangs holds them for a bounded time.
  */
-final class LeaseKeeper {
+final class LeaseKeeper implements Resource {
     private static final System.Logger LOG = System.getLogger(IdGenerator.class.getName());
 
     // Longer than a pool usually waits for a connection, so that a failed start shows the pool's own error.
     private static final int START_SECONDS = 60;
     private static final int RENEW_SECONDS = 10;
     private static final int RELEASE_SECONDS = 5;
+    private static final int RESTORE_POLL_MILLIS = 10;
 
     /** The classes of SQL state for a refused account, a missing database, and missing rights or columns. */
     private static final Pattern SETUP_MISTAKE = Pattern.compile("28|3D|42");
@@ -34,11 +37,14 @@ final class LeaseKeeper {
     private static final int NO_SUCH_PLUGIN = 1524;
 
     private final Lease lease;
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(1, task -> {
-        var daemon = new Thread(task, "snowshard-lease");
-        daemon.setDaemon(true);
-        return daemon;
-    });
+    // An inherited thread-local could name the first caller's tenant, and a routing DataSource would lease there.
+    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
+            1,
+            Thread.ofPlatform()
+                    .name("snowshard-lease")
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .factory());
 
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Future<?> renewals;
@@ -49,10 +55,11 @@ final class LeaseKeeper {
         thread.setRemoveOnCancelPolicy(true);
     }
 
-    /** Returns once the lease has time left. */
+    /** Returns once a lease was taken or found to have time left. Callers check it again: a checkpoint may have ended it. */
     void awaitLease() {
         int seconds = renewals == null ? START_SECONDS : RENEW_SECONDS;
         try {
+            awaitRestore();
             run(this::renewIfSpent, seconds);
         } catch (RejectedExecutionException e) {
             throw closed();
@@ -87,6 +94,24 @@ final class LeaseKeeper {
         return lastFailure;
     }
 
+    // Without waiting for the lease's thread, which may be stuck in a pool that was suspended for the checkpoint.
+    @Override
+    public void beforeCheckpoint(Context<? extends Resource> context) {
+        lease.suspend();
+    }
+
+    @Override
+    public void afterRestore(Context<? extends Resource> context) {
+        lease.resume();
+        if (renewals != null) {
+            try {
+                thread.execute(this::renewIfDue);
+            } catch (RejectedExecutionException _) {
+                // Closed, so it needs no lease.
+            }
+        }
+    }
+
     void close() {
         if (closed.getAndSet(true)) {
             return;
@@ -101,6 +126,19 @@ final class LeaseKeeper {
             LOG.log(WARNING, "Could not give the id node back. It becomes free when its lease ends.", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    // Counts polls and not time, as the clock may jump at the restore.
+    private void awaitRestore() throws InterruptedException {
+        for (long polls = SECONDS.toMillis(RENEW_SECONDS) / RESTORE_POLL_MILLIS;
+                lease.isSuspended() && !closed.get();
+                polls--) {
+            if (polls == 0) {
+                throw new IllegalStateException(
+                        "No id can be issued during a checkpoint, because every restored process would have it. Ask for it after the restore.");
+            }
+            Thread.sleep(RESTORE_POLL_MILLIS);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.SessionFactory;
 import org.hibernate.SessionFactoryObserver;
+import org.hibernate.context.spi.MultiTenancy;
 import org.hibernate.engine.jdbc.connections.internal.UserSuppliedConnectionProviderImpl;
 import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
@@ -93,6 +94,13 @@ final class PersistenceUnitIds implements Service, SessionFactoryObserver, IdSou
         String lockDirectory = settings.text(FileLeaseStore.SETTING);
         if (!lockDirectory.isEmpty()) {
             return IdGenerator.leasedFrom(Path.of(lockDirectory), layout, nodes);
+        }
+        if (MultiTenancy.isMultiTenancyEnabled(((SessionFactoryImplementor) factory).getServiceRegistry())) {
+            throw new IdSetupException(
+                    "The persistence unit has a MultiTenantConnectionProvider, so it has no one database to lease an id node"
+                            + " from. Processes that leased from different tenants would issue the same ids.",
+                    "Put IdGenerator.leasedFrom(dataSource, layout) in the setting %s, with a database that all processes share. On one host, %s does too."
+                            .formatted(SETTING, FileLeaseStore.SETTING));
         }
         JdbcConnectionAccess access =
                 ((SessionFactoryImplementor) factory).getJdbcServices().getBootstrapJdbcConnectionAccess();

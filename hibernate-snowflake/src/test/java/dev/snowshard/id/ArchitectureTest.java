@@ -24,7 +24,7 @@ class ArchitectureTest {
             IdSource.class);
 
     @Test
-    void theModuleNeedsOnlyTheJdkAndHibernate() {
+    void theModuleNeedsOnlyTheJdkHibernateAndCrac() {
         classes()
                 .should()
                 .onlyDependOnClassesThat()
@@ -34,6 +34,7 @@ class ArchitectureTest {
                         "javax.sql",
                         "javax.crypto..",
                         "org.jspecify..",
+                        "org.crac",
                         "org.hibernate..")
                 .check(MODULE);
     }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.crac.Resource;
 
 /** The test's end of an {@link IdProcess}. */
 record Child(Process process) {
@@ -43,7 +44,7 @@ record Child(Process process) {
 
     static List<String> java(Class<?> main) throws URISyntaxException {
         List<String> classPath = new ArrayList<>();
-        for (Class<?> type : List.of(main, IdGenerator.class, MysqlDataSource.class)) {
+        for (Class<?> type : List.of(main, IdGenerator.class, Resource.class, MysqlDataSource.class)) {
             var location = type.getProtectionDomain().getCodeSource().getLocation();
             classPath.add(Path.of(location.toURI()).toString());
         }

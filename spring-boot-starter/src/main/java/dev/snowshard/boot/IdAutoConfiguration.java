@@ -26,13 +26,14 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Adds the id generator and hands it to Hibernate, with or without shards. */
 @AutoConfiguration(after = {ShardingAutoConfiguration.class, DataSourceAutoConfiguration.class})
-@Conditional(IdAutoConfiguration.OnLeaseStore.class)
+@Import(PoolLifecycleRemoval.class)
 public final class IdAutoConfiguration {
 
     static final class OnLeaseStore extends AnyNestedCondition {
@@ -49,6 +50,7 @@ public final class IdAutoConfiguration {
 
     // After migrations, because Flyway refuses a schema that already has the lease tables.
     @Bean
+    @Conditional(OnLeaseStore.class)
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
     IdGenerator idGenerator(ObjectProvider<DataSource> dataSources, Environment environment) {
@@ -65,7 +67,14 @@ public final class IdAutoConfiguration {
             }
             return IdGenerator.leasedFrom(Path.of(id.lockDirectory().strip()), layout, nodes);
         }
-        DataSource dataSource = dataSources.getObject();
+        DataSource dataSource = DefaultTarget.of(dataSources.getObject());
+        if (dataSource == null) {
+            throw new StartRefusedException(
+                    "The DataSource routes between databases and has no default target, so there is no one database to"
+                            + " lease an id node from. Processes that leased from different ones would issue the same ids.",
+                    "Call setDefaultTargetDataSource with a database that all processes share, or declare a bean of"
+                            + " IdGenerator.leasedFrom(thatDatabase, layout).");
+        }
         ShardedDataSource source = ShardedDataSource.behind(dataSource);
         return IdGenerator.leasedFrom(source == null ? dataSource : homeOf(source), layout, nodes);
     }
@@ -75,26 +84,33 @@ public final class IdAutoConfiguration {
     HibernatePropertiesCustomizer snowshardHibernateSettings(
             DataSource dataSource, ObjectProvider<IdGenerator> ids, Environment environment) {
         boolean omitsForeignKeys = Settings.read(environment).crossShardForeignKeys() == CrossShardForeignKeys.OMIT;
+        DataSource target = DefaultTarget.of(dataSource);
+        if (target == null) {
+            // So that a refusal comes before Hibernate's own failure to connect.
+            ids.getObject();
+        }
         return settings -> {
             settings.put(IdSource.SETTING, new UnitIds(SingletonSupplier.of(ids::getObject), omitsForeignKeys));
-            if (ShardedDataSource.behind(dataSource) != null) {
+            if (target != null && ShardedDataSource.behind(target) != null) {
                 ShardedDefaults.addTo(settings);
             }
         };
     }
 
     @Bean
+    @Conditional(OnLeaseStore.class)
     SmartInitializingSingleton snowshardStart(
             ObjectProvider<DataSource> dataSources, ObjectProvider<Opening> opening, ObjectProvider<IdGenerator> ids) {
         return () -> {
-            DataSource dataSource = dataSources.getIfUnique();
+            DataSource unique = dataSources.getIfUnique();
+            DataSource dataSource = unique == null ? null : DefaultTarget.of(unique);
             ShardedDataSource source = dataSource == null ? null : ShardedDataSource.behind(dataSource);
-            if (source == null) {
-                dataSources.ifUnique(IdAutoConfiguration::refuseIfShard);
-            } else {
+            if (source != null) {
                 // Before the slot count is stored for good.
                 ids.getObject().layout().checkSlots(source.settings().evenMap().slots());
                 opening.getObject().open();
+            } else if (dataSource != null) {
+                refuseIfShard(dataSource);
             }
             ids.getObject().start();
         };

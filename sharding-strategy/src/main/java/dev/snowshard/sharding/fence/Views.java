@@ -38,6 +38,7 @@ public final class Views implements AutoCloseable {
     private final Map<String, Long> withdrawnBelow = new HashMap<>();
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(Fanout.daemons("snowshard-topology"));
+    private final CheckpointRefusal checkpointRefusal;
     private volatile View current;
     private volatile long closingsSeen = -1;
     private long polls;
@@ -55,6 +56,7 @@ public final class Views implements AutoCloseable {
         home = new StandingConnection(() -> homeShard.connect(schema.dialect()));
         current = new View(topology, schema);
         shards.forEach(shard -> withdrawnBelow.put(shard.name(), topology.version()));
+        checkpointRefusal = CheckpointRefusal.register();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task catches its own errors.
@@ -165,6 +167,8 @@ public final class Views implements AutoCloseable {
             home.use(instance::retire);
         } catch (SQLException e) {
             LOG.debug("This instance stays listed until its announcement expires", e);
+        } finally {
+            checkpointRefusal.lift();
         }
     }
 }

@@ -1,0 +1,5 @@
+package javax.crac;
+
+public final class CheckpointException extends Exception {
+    private static final long serialVersionUID = 1;
+}

@@ -1,0 +1,5 @@
+package javax.crac;
+
+public interface Context {
+    void register(Resource resource);
+}
