@@ -12,6 +12,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.crac</groupId>
+      <artifactId>crac</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
       <scope>provided</scope>
@@ -43,13 +47,6 @@
       <groupId>org.jetbrains.lincheck</groupId>
       <artifactId>lincheck</artifactId>
       <version>3.7</version>
-      <scope>test</scope>
-    </dependency>
-    <!-- Lincheck's own ASM cannot read JDK 25's classes. -->
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm</artifactId>
-      <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
