@@ -56,15 +56,17 @@ final class Lifecycle implements Routing {
         return settings;
     }
 
-    MigrationCheck migrationCheck() {
+    MigrationCheck migrationCheck(String shard) {
         Open now = open;
         return now == null
-                ? starting(Startup::migrationCheck)
+                ? starting(current -> current.migrationCheck(shard))
                 : new MigrationCheck(
+                        shard,
+                        MigrationCheck.Role.in(now.topology(), shard),
+                        true,
                         now.dialect(),
-                        now.topology().rules().values(),
-                        now.topology().map(),
-                        now.topology().move() != null);
+                        now.topology(),
+                        () -> {});
     }
 
     void migrated(String shard) {

@@ -34,12 +34,13 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     /** While it is open, this thread's connections lead straight to one shard. */
     public final class Migration implements AutoCloseable {
         private final String shard;
-        private final MigrationCheck check = lifecycle.migrationCheck();
+        private final MigrationCheck check;
         private boolean used;
         private @Nullable StatementRefusedException refusal;
 
         private Migration(String shard) {
             this.shard = shard;
+            check = lifecycle.migrationCheck(shard);
             migration.set(this);
         }
 
@@ -48,9 +49,9 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
             return used;
         }
 
-        private boolean runs(String sql) throws SQLException {
+        private boolean runs(String sql, Connection connection) throws SQLException {
             try {
-                return check.runsOn(shard, sql);
+                return check.runs(sql, connection);
             } catch (StatementRefusedException e) {
                 refusal = e;
                 throw e;

@@ -75,16 +75,12 @@ final class ShardPools implements AutoCloseable {
             defaultOption(pool, "connectTimeout", Long.toString(pool.getConnectionTimeout()));
         }
         pool.setAutoCommit(true);
+        var connections = new ShardConnections(unpooled(name, pool), pool);
+        pool.setDataSource(connections);
         pool.validate();
         pools.add(pool);
         return new Shard(
-                name,
-                shard.weight(),
-                pool,
-                pool::evictConnection,
-                pool.getMaximumPoolSize(),
-                maxWait,
-                unpooled(name, pool));
+                name, shard.weight(), pool, pool::evictConnection, pool.getMaximumPoolSize(), maxWait, connections);
     }
 
     private HikariDataSource pool(String name, ShardProperties shard) {

@@ -10,7 +10,8 @@ import java.sql.SQLNonTransientConnectionException;
 public final class CommitUnknownException extends SQLNonTransientConnectionException {
     private static final long serialVersionUID = 1L;
 
-    CommitUnknownException(String shard, SQLException cause) {
+    /** For Snowshard. */
+    public CommitUnknownException(String shard, SQLException cause) {
         super(
                 "Shard " + shard + " was lost during the commit, so its outcome is not known. The transaction is "
                         + "committed on all its shards or on none: look before repeating it.",

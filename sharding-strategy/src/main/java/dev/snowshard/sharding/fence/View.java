@@ -13,15 +13,15 @@ import java.util.stream.Collectors;
 /** One version of the topology, with the plans that follow from it. */
 public final class View {
     private final Topology topology;
-    private final Schema schema;
+
     private final List<String> serving;
     private final Map<String, SlotColumn> keys;
-    private final Planner planner;
+    private volatile Planner planner;
     private final AtomicInteger users = new AtomicInteger();
 
     View(Topology topology, Schema schema) {
         this.topology = topology;
-        this.schema = schema;
+
         serving = topology.serving();
         keys = topology.rules().values().stream()
                 .filter(TableRule::sharded)
@@ -48,7 +48,14 @@ public final class View {
     }
 
     Schema schema() {
-        return schema;
+        return planner.schema();
+    }
+
+    /** Plans by a newer schema from now on, unless a migration has left it without a table or a key for the moment. */
+    void follow(Schema newer) {
+        if (!newer.equals(schema()) && topology.rules().values().stream().allMatch(newer::fits)) {
+            planner = new Planner(topology, newer);
+        }
     }
 
     AtomicInteger users() {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -34,6 +35,7 @@ public final class Views implements AutoCloseable {
     private final Passes passes;
     private final @Nullable Turnstile turnstile;
     private final StandingConnection home;
+    private final SchemaFollower schemas;
     private final Queue<View> replaced = new ConcurrentLinkedQueue<>();
     private final Map<String, Long> withdrawnBelow = new HashMap<>();
     private final ScheduledExecutorService timer =
@@ -55,6 +57,7 @@ public final class Views implements AutoCloseable {
                 .orElseThrow();
         home = new StandingConnection(() -> homeShard.connect(schema.dialect()));
         current = new View(topology, schema);
+        schemas = new SchemaFollower(home, this::current);
         shards.forEach(shard -> withdrawnBelow.put(shard.name(), topology.version()));
         checkpointRefusal = CheckpointRefusal.register();
     }
@@ -138,6 +141,16 @@ public final class Views implements AutoCloseable {
             LOG.debug("The home shard's topology cannot be read for now", e);
         }
         withdrawPasses();
+        schemas.readIfDue();
+    }
+
+    /** Reads the schema again, if a statement has names that it lacked and that may be new. */
+    public void lookUp(Set<String> names) {
+        schemas.lookUp(names);
+    }
+
+    public void schemaChanged() {
+        schemas.read();
     }
 
     private void withdrawPasses() {

@@ -2,156 +2,193 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.commit.CommitUnknownException;
 import dev.snowshard.sharding.key.NaturalOrder;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
+import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.sql.Route.Spread;
 import dev.snowshard.sharding.sql.Route.Step;
+import dev.snowshard.sharding.sql.Traits;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
 
-/** Splits a batch by shard, keeping each shard's entries in order, and gives each entry its own count back. */
-final class Batch {
-    private final Session session;
-    private final Recipe recipe;
-    private final Execution execution;
-    private final List<Route> routes;
-    private final Map<String, List<Entry>> byShard = new TreeMap<>(NaturalOrder.NAMES);
+/**
+ * Runs a batch with the outcome that the driver gives by default: each entry has its own count, and one that fails does
+ * not stop the others.
+ *
+ * <p>Where that cannot differ, each shard gets its entries together, which the driver then rewrites into a few
+ * statements. If that fails it is taken back, and the entries run one by one.
+ */
+record Batch(Session session, Recipe recipe, Execution execution, List<Pending> entries) {
+
+    private static final int LOCK_TIMEOUT = 1205;
 
     /** One entry's step on one shard. */
-    private static final class Entry {
-        private final int index;
-        private final Step step;
-        private final boolean counts;
-        private long count = Statement.EXECUTE_FAILED;
-
-        Entry(int index, Step step, boolean counts) {
-            this.index = index;
-            this.step = step;
-            this.counts = counts;
-        }
-    }
-
-    /** @param routes of all the entries, so that a refusal comes before any write */
-    Batch(Session session, Recipe recipe, Execution execution, List<Route> routes) {
-        this.session = session;
-        this.recipe = recipe;
-        this.execution = execution;
-        this.routes = routes;
-    }
+    private record Share(int entry, Step step, boolean counts) {}
 
     long[] run() throws SQLException {
-        for (int i = 0; i < routes.size(); i++) {
-            Route route = routes.get(i);
-            execution.checkWritable(route);
-            if (route.merge() != null) {
-                throw new BatchUpdateException("A batch cannot hold a query", new int[0]);
+        Optional<long[]> counts = session.fencing().routed(() -> {
+            // All are routed first, so that a refusal comes before any write.
+            List<Route> routes = new ArrayList<>(entries.size());
+            for (Pending entry : entries) {
+                Route route = session.fencing().route(entry.sql(), entry.parameters());
+                execution.checkWritable(route);
+                if (route.merge() != null) {
+                    throw new BatchUpdateException("A batch cannot hold a query", new int[0]);
+                }
+                routes.add(route);
             }
-            List<Step> steps = route.spread() == Spread.ANY ? route.steps().subList(0, 1) : route.steps();
-            for (int j = 0; j < steps.size(); j++) {
-                byShard.computeIfAbsent(steps.get(j).shard(), shard -> new ArrayList<>())
-                        .add(new Entry(
-                                i,
-                                steps.get(j),
-                                j == 0 || (route.spread() != Spread.COPIES && route.spread() != Spread.SCHEMA)));
-            }
-        }
-        long[] counts;
+            return canGoTogether(routes) ? together(routes) : Optional.empty();
+        });
+        return counts.isPresent() ? counts.get() : oneByOne();
+    }
+
+    private boolean canGoTogether(List<Route> routes) {
+        return routes.size() > 1
+                && recipe.prepared()
+                && !recipe.wantsKeys()
+                && routes.stream().allMatch(route -> {
+                    Traits traits = route.traits();
+                    return (traits.kind() == Traits.Kind.INSERT_ONE || traits.kind() == Traits.Kind.CHANGE)
+                            && !traits.changesSession()
+                            && (route.steps().size() == 1 || route.spread() == Spread.ANY || !traits.readsClock());
+                });
+    }
+
+    /** Empty if it failed, was taken back, and the entries may do better one by one. */
+    private Optional<long[]> together(List<Route> routes) throws SQLException {
+        Map<String, List<Share>> byShard = split(routes);
         try {
-            if (routes.stream().anyMatch(route -> route.spread() == Spread.SCHEMA)) {
-                counts = session.outsideTransaction(this::send);
-            } else {
-                counts = byShard.size() == 1
-                        ? session.fenced(byShard.keySet().iterator().next(), this::send)
-                        : session.asOne(this::send);
-            }
+            return Optional.of(session.asOne(byShard.keySet(), () -> send(routes, byShard)));
         } catch (BatchUpdateException e) {
+            if (!stopsBatch(e) && e.getErrorCode() != LOCK_TIMEOUT) {
+                execution.statements().close();
+                return Optional.empty();
+            }
             long[] none = new long[routes.size()];
             Arrays.fill(none, Statement.EXECUTE_FAILED);
-            throw byShard.size() == 1
-                    ? e
-                    : new BatchUpdateException(e.getMessage(), e.getSQLState(), e.getErrorCode(), none, e.getCause());
+            throw failure(
+                    e.getCause() instanceof SQLException cause && e.getErrorCode() != LOCK_TIMEOUT ? cause : e, none);
         }
-        return counts;
     }
 
-    private long[] send() throws SQLException {
-        List<String> shards = new ArrayList<>(byShard.keySet());
-        Set<Spread> spreads = routes.stream().map(Route::spread).collect(Collectors.toSet());
-        String home = session.cluster().routing().home();
-        if (spreads.contains(Spread.COPIES) && shards.remove(home)) {
-            shards.add(0, home);
+    private static Map<String, List<Share>> split(List<Route> routes) {
+        // The copies of a broadcast table are listed in the order in which they are written, the home shard's first.
+        Map<String, List<Share>> byShard =
+                routes.getFirst().spread() == Spread.COPIES ? new LinkedHashMap<>() : new TreeMap<>(NaturalOrder.NAMES);
+        for (int i = 0; i < routes.size(); i++) {
+            Route route = routes.get(i);
+            List<Step> steps = route.spread() == Spread.ANY ? route.steps().subList(0, 1) : route.steps();
+            for (int j = 0; j < steps.size(); j++) {
+                byShard.computeIfAbsent(steps.get(j).shard(), _ -> new ArrayList<>())
+                        .add(new Share(i, steps.get(j), j == 0 || route.spread() != Spread.COPIES));
+            }
         }
-        List<Link> links = session.join(shards, true);
-        if (!links.isEmpty()) {
-            session.cluster().sent(links, routes.get(0).steps().get(0).sql());
-        }
-        if (spreads.contains(Spread.SESSION)) {
+        return byShard;
+    }
+
+    private long[] send(List<Route> routes, Map<String, List<Share>> byShard) throws SQLException {
+        List<List<Share>> shares = List.copyOf(byShard.values());
+        Spread spread = routes.getFirst().spread();
+        List<Link> links = session.join(List.copyOf(byShard.keySet()), true);
+        session.cluster().sent(links, entries.getFirst().sql());
+        if (spread == Spread.SESSION) {
             links.forEach(Link::keep);
         }
-        execution.writeAll(
-                spreads.size() == 1 ? spreads.iterator().next() : Spread.PARTS,
-                links,
-                false,
-                i -> send(links.get(i), requireNonNull(byShard.get(shards.get(i))), i == 0));
-        long[] counts = counts();
+        var counts = new AtomicLongArray(routes.size());
+        execution.writeAll(spread, links, i -> send(links.get(i), shares.get(i), counts));
+        long[] totals = IntStream.range(0, routes.size()).mapToLong(counts::get).toArray();
+        for (int i = 0; i < totals.length; i++) {
+            execution.checkGuard(routes.get(i), totals[i]);
+        }
+        return totals;
+    }
+
+    private void send(Link link, List<Share> shares, AtomicLongArray counts) throws SQLException {
+        for (int from = 0; from < shares.size(); ) {
+            Step lead = shares.get(from).step();
+            OpenStatements.Open open = execution.statements().open(link, () -> recipe.open(link.connection(), lead));
+            var statement = (PreparedStatement) open.statement();
+            for (int to = from;
+                    to < shares.size() && shares.get(to).step().sql().equals(lead.sql());
+                    to++) {
+                Recipe.bind(statement, shares.get(to).step().parameters());
+                statement.addBatch();
+            }
+            for (long count : execution.statements().use(open, Statement::executeLargeBatch)) {
+                Share share = shares.get(from++);
+                // The driver gives no count for the rows of an insert that it rewrote. Each was one row, and was
+                // stored.
+                counts.addAndGet(share.entry(), !share.counts() ? 0 : count == Statement.SUCCESS_NO_INFO ? 1 : count);
+            }
+        }
+    }
+
+    private long[] oneByOne() throws SQLException {
+        long[] counts = new long[entries.size()];
+        SQLException last = null;
         for (int i = 0; i < counts.length; i++) {
             try {
-                execution.checkGuard(routes.get(i), counts[i]);
-            } catch (SQLException e) {
-                session.transaction().halfApplied(e);
+                counts[i] = runAlone(entries.get(i));
+            } catch (StatementRefusedException | CommitUnknownException e) {
                 throw e;
+            } catch (SQLException e) {
+                if (stopsBatch(e)) {
+                    throw ShardPool.isConnectionLoss(e) && (i == 0 || !session.autoCommit())
+                            ? e
+                            : failure(e, Arrays.copyOf(counts, i));
+                }
+                counts[i] = Statement.EXECUTE_FAILED;
+                last = last != null && session.h2() ? last : e;
             }
+        }
+        if (last != null) {
+            throw failure(last, counts);
         }
         return counts;
     }
 
-    private void send(Link link, List<Entry> entries, boolean first) throws SQLException {
-        for (int from = 0; from < entries.size(); ) {
-            Step lead = entries.get(from).step;
-            Statement statement = execution.open(link, () -> recipe.open(link.connection(), lead));
-            int to = from;
-            for (;
-                    to < entries.size()
-                            && (!recipe.prepared() || entries.get(to).step.sql().equals(lead.sql()));
-                    to++) {
-                Step step = entries.get(to).step;
-                if (recipe.prepared() && statement instanceof PreparedStatement prepared) {
-                    Recipe.bind(prepared, step.parameters());
-                    prepared.addBatch();
-                } else {
-                    statement.addBatch(step.sql());
-                }
-            }
-            for (long count : statement.executeLargeBatch()) {
-                entries.get(from++).count = count;
-            }
-            if (from < entries.size()) {
-                statement.close();
-            } else if (first) {
-                execution.wrote(statement, entries.size() < routes.size());
-            }
+    private long runAlone(Pending entry) throws SQLException {
+        if (!recipe.wantsKeys()) {
+            execution.statements().close();
         }
+        session.fencing().routed(() -> {
+            execution.run(
+                    session.fencing().route(entry.sql(), entry.parameters()),
+                    (statement, sql) -> recipe.prepared()
+                            ? ((PreparedStatement) statement).executeLargeUpdate()
+                            : statement.executeLargeUpdate(sql));
+            return entry;
+        });
+        if (recipe.wantsKeys()) {
+            execution.keysOfEntries().add(requireNonNull(execution.first()).getGeneratedKeys());
+        }
+        return execution.count();
     }
 
-    private long[] counts() {
-        long[] counts = new long[routes.size()];
-        for (List<Entry> entries : byShard.values()) {
-            for (Entry entry : entries) {
-                if (entry.counts) {
-                    boolean known = counts[entry.index] >= 0 && entry.count >= 0;
-                    counts[entry.index] = known ? counts[entry.index] + entry.count : Statement.SUCCESS_NO_INFO;
-                }
-            }
-        }
-        return counts;
+    private boolean stopsBatch(SQLException e) {
+        return session.transaction().doomed()
+                || execution.statements().cancelled()
+                || ShardPool.isConnectionLoss(e)
+                || Transaction.rollsBack(e)
+                || e instanceof SQLTimeoutException
+                || e.getCause() instanceof SQLTimeoutException;
+    }
+
+    private static BatchUpdateException failure(SQLException cause, long[] counts) {
+        return new BatchUpdateException(cause.getMessage(), cause.getSQLState(), cause.getErrorCode(), counts, cause);
     }
 }

@@ -140,7 +140,11 @@ public final class Cluster implements AutoCloseable {
 
     Plan plan(View view, String sql) throws SQLException {
         OnlyShard only = onlyShard.get();
-        if (only == null) {
+        Set<String> unknown = view.planner().unknownNames(sql);
+        if (!unknown.isEmpty() && !pool(routing.home()).seemsDown()) {
+            routing.views().lookUp(unknown);
+        }
+        if (only == null || EntityWork.isUnderWay()) {
             return view.planner().plan(sql);
         }
         if (view.topology().version() != only.version() || view.topology().move() != null) {

@@ -1,14 +1,17 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.commit.CommitUnknownException;
+import dev.snowshard.sharding.jdbc.OpenStatements.Open;
 import dev.snowshard.sharding.merge.GroupParts;
 import dev.snowshard.sharding.merge.MergedRows;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.sql.Merge;
 import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.sql.Route.Spread;
 import dev.snowshard.sharding.sql.Route.Step;
+import dev.snowshard.sharding.sql.StatementClock;
+import dev.snowshard.sharding.sql.Traits;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,26 +19,24 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a statement: the physical statements that it opened, and what they gave. */
+/** One run of a statement on its shards, and what it gave. */
 final class Execution {
 
     private final Session session;
     private final Recipe recipe;
-    private final Queue<Open> opened = new ConcurrentLinkedQueue<>();
-    private @Nullable Statement first;
+    private final OpenStatements statements;
+    private final Warnings warnings = new Warnings();
+    private final List<ResultSet> keysOfEntries = new ArrayList<>();
+    private @Nullable Open first;
     private boolean spread;
     private @Nullable ResultSet rows;
     private @Nullable MergedRows merged;
-    private Map<Integer, Class<?>> narrowTypes = Map.of();
-    private long count = -1;
 
-    private record Open(Link link, Statement statement) {}
+    private long count = -1;
 
     /** The caller's way of running a statement. It gives a result, a count, or whether there is a result. */
     @FunctionalInterface
@@ -46,6 +47,7 @@ final class Execution {
     Execution(Session session, Recipe recipe) {
         this.session = session;
         this.recipe = recipe;
+        statements = new OpenStatements(session);
     }
 
     /** The shard's result where one shard gave it all, else null. */
@@ -59,18 +61,27 @@ final class Execution {
         return merged;
     }
 
-    Map<Integer, Class<?>> narrowTypes() {
-        return narrowTypes;
-    }
-
     long count() {
         return count;
+    }
+
+    OpenStatements statements() {
+        return statements;
+    }
+
+    Warnings warnings() {
+        return warnings;
+    }
+
+    /** The generated keys of a batch that ran entry by entry. */
+    List<ResultSet> keysOfEntries() {
+        return keysOfEntries;
     }
 
     /** The physical statement that stands for this one when the caller asks for more than rows and counts. */
     @Nullable
     Statement first() {
-        return first;
+        return first == null ? null : first.statement();
     }
 
     /** Whether different rows went to different shards. */
@@ -80,32 +91,16 @@ final class Execution {
 
     void run(Route route, Call call) throws SQLException {
         checkWritable(route);
-        if (route.spread() == Spread.ANY) {
-            runOnAny(route, call);
-        } else if (route.spread() == Spread.SCHEMA) {
-            session.outsideTransaction(() -> {
-                // All first, as none of it can be taken back.
-                for (Link link :
-                        session.join(route.steps().stream().map(Step::shard).toList(), true)) {
-                    session.fencing().checkAlone(link, false);
-                }
-                for (Step step : route.steps()) {
-                    runOn(step, route, call);
-                }
-                return count;
-            });
-        } else if (route.merge() != null) {
-            runAndMerge(route, route.merge());
-        } else if (route.steps().size() > 1) {
-            count = session.asOne(() -> write(route, call));
-        } else if (route.writes()
-                && (route.spread() != Spread.SESSION || session.cluster().onOneShard())) {
-            session.fenced(route.steps().get(0).shard(), () -> {
-                runOn(route.steps().get(0), route, call);
-                return count;
-            });
+        UnaryOperator<Step> timed = atOneTime(route);
+        if (route.spread() == Spread.SCHEMA || route.traits().kind() == Traits.Kind.TRUNCATE) {
+            session.outsideTransaction(() -> runAlone(route, call));
         } else {
-            runOn(route.steps().get(0), route, call);
+            send(
+                    route.traits().readsClock()
+                            ? route.withSteps(route.steps().stream().map(timed).toList())
+                            : route,
+                    timed,
+                    call);
         }
         // What ran in a session may have had effects, and must not be run again. Tables with no rule never move.
         if ((rows != null || merged != null)
@@ -115,19 +110,65 @@ final class Execution {
         checkGuard(route, count);
     }
 
+    private UnaryOperator<Step> atOneTime(Route route) throws SQLException {
+        boolean once =
+                route.spread() == Spread.ANY || (route.steps().size() == 1 && !(route.merge() instanceof Merge.Groups));
+        if (!route.traits().readsClock() || once) {
+            return UnaryOperator.identity();
+        }
+        Link link = session.linkForQuestions(route.steps().getFirst().shard());
+        try {
+            return StatementClock.read(
+                    link.driver(), session.cluster().routing().dialect())::applyTo;
+        } catch (SQLException e) {
+            throw statements.noted(link, e);
+        }
+    }
+
+    private void send(Route route, UnaryOperator<Step> timed, Call call) throws SQLException {
+        Step step = route.steps().getFirst();
+        if (route.spread() == Spread.ANY) {
+            runOnAny(route, call);
+        } else if (route.merge() instanceof Merge.Rows order) {
+            merged = query().rows(route, order);
+        } else if (route.merge() instanceof Merge.Groups groups) {
+            finishGroups(route, groups, timed);
+        } else if (route.steps().size() > 1) {
+            count = session.asOne(route.steps().stream().map(Step::shard).toList(), () -> write(route, call));
+        } else if (route.writes()
+                && (route.spread() != Spread.SESSION || session.cluster().onOneShard())) {
+            session.fenced(step.shard(), () -> runOn(step, route, call));
+        } else {
+            runOn(step, route, call);
+        }
+    }
+
+    private long runAlone(Route route, Call call) throws SQLException {
+        if (route.spread() != Spread.SCHEMA) {
+            send(route, UnaryOperator.identity(), call);
+            count = session.h2() ? count : 0;
+            return count;
+        }
+        Step step = route.steps().getFirst();
+        // First, as it cannot be taken back.
+        session.fencing().checkAlone(session.join(List.of(step.shard()), true).getFirst(), false);
+        runOn(step, route, call);
+        session.cluster().routing().views().schemaChanged();
+        return count;
+    }
+
     private void checkFences() throws SQLException {
-        if (session.autoCommit()) {
-            for (Open open : opened) {
-                if (!open.link().discarded()) {
-                    session.fencing().checkAlone(open.link(), open.statement().getFetchSize() == Integer.MIN_VALUE);
-                }
+        for (Link link : session.autoCommit() ? statements.links() : List.<Link>of()) {
+            if (!link.discarded()) {
+                session.fencing()
+                        .checkAlone(link, rows != null && recipe.options().streams());
             }
         }
     }
 
     void checkWritable(Route route) throws SQLException {
         // MySQL would refuse it. Telling it that the connection is read-only costs two round trips a transaction.
-        if (route.writes() && session.readOnly() && !h2()) {
+        if (route.writes() && session.readOnly() && !session.h2()) {
             throw new SQLException("Connection is read-only. It cannot change or lock rows.", "25006");
         }
     }
@@ -142,10 +183,10 @@ final class Execution {
     private boolean finds(Route.Guard guard) throws SQLException {
         var probe = new Execution(session, recipe);
         try {
-            Route query = session.fencing().route(guard.probe(), guard.parameters());
+            Route route = session.fencing().route(guard.probe(), guard.parameters());
             boolean any = false;
             for (ResultSet found :
-                    probe.query(query.spread() == Spread.ANY ? List.of() : query.steps(), false, false)) {
+                    probe.query().ask(route.spread() == Spread.ANY ? List.of() : route.steps(), false, false, 0)) {
                 any |= found.next();
             }
             probe.checkFences();
@@ -155,33 +196,47 @@ final class Execution {
         }
     }
 
-    private void runOn(Step step, Route route, Call call) throws SQLException {
+    private long runOn(Step step, Route route, Call call) throws SQLException {
         List<Link> links = session.join(List.of(step.shard()), route.writes());
-        Link link = links.get(0);
+        Link link = links.getFirst();
         if (route.spread() == Spread.SESSION || route.spread() == Spread.SCHEMA) {
             link.keep();
         }
+        if (route.traits().changesSession()) {
+            link.retire();
+        }
         session.cluster().sent(links, step.sql());
-        Statement statement = open(link, () -> recipe.open(link.connection(), step));
+        Open open = statements.open(link, () -> recipe.open(link.connection(), step));
         // Before it runs: a statement can change rows and still end in an error.
         boolean changedBefore = route.writes() && session.transaction().setChanged(link, true);
-        Object outcome = on(link, () -> call.on(statement, step.sql()));
-        first = statement;
+        boolean onlyLocks = route.traits().kind() == Traits.Kind.QUERY && route.spread() != Spread.SESSION;
+        Object outcome;
+        try {
+            outcome = statements.use(open, statement -> call.on(statement, step.sql()));
+        } catch (SQLException e) {
+            // In auto-commit, the statement was its own commit.
+            boolean mayHaveCommitted =
+                    session.autoCommit() && route.writes() && !onlyLocks && ShardPool.isConnectionLoss(e);
+            throw mayHaveCommitted ? new CommitUnknownException(step.shard(), e) : e;
+        }
+        first = open;
         rows = outcome instanceof ResultSet result
                 ? result
-                : Boolean.TRUE.equals(outcome) ? statement.getResultSet() : null;
-        count = rows != null ? -1 : countOf(outcome, statement);
-        if (route.writes() && rows != null && route.spread() != Spread.SESSION) {
-            // It only locked them.
+                : Boolean.TRUE.equals(outcome) ? open.statement().getResultSet() : null;
+        count = rows != null ? -1 : countOf(outcome, open.statement());
+        if (route.writes() && onlyLocks) {
             session.transaction().setChanged(link, changedBefore);
+        } else if (route.writes() && rows == null && !session.autoCommit()) {
+            warnings.gather(open.statement());
         }
+        return count;
     }
 
     private void runOnAny(Route route, Call call) throws SQLException {
         Iterator<String> shards = session.preferred(
                         route.steps().stream().map(Step::shard).toList())
                 .iterator();
-        Step step = route.steps().get(0);
+        Step step = route.steps().getFirst();
         while (true) {
             String shard = shards.next();
             boolean joined = session.transaction().shards().contains(shard);
@@ -200,137 +255,78 @@ final class Execution {
     private long write(Route route, Call call) throws SQLException {
         List<Step> steps = route.steps();
         List<Link> links = session.join(steps.stream().map(Step::shard).toList(), true);
-        session.cluster().sent(links, steps.get(0).sql());
-        List<Statement> statements = new ArrayList<>();
+        session.cluster().sent(links, steps.getFirst().sql());
+        List<Open> opened = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             Link link = links.get(i);
             Step step = steps.get(i);
-            statements.add(open(link, () -> recipe.open(link.connection(), step)));
+            opened.add(statements.open(link, () -> recipe.open(link.connection(), step)));
         }
         long[] counts = new long[steps.size()];
-        writeAll(route.spread(), links, true, i -> {
-            counts[i] = countOf(call.on(statements.get(i), steps.get(i).sql()), statements.get(i));
+        boolean copies = route.spread() == Spread.COPIES;
+        writeAll(route.spread(), links, i -> {
+            counts[i] = statements.use(
+                    opened.get(i),
+                    statement -> countOf(call.on(statement, steps.get(i).sql()), statement));
+            if (i == 0 || !copies) {
+                warnings.gather(opened.get(i).statement());
+            }
         });
-        wrote(statements.get(0), route.spread() != Spread.COPIES);
-        return spread ? LongStream.of(counts).sum() : counts[0];
+        wrote(opened.getFirst(), !copies);
+        return copies ? counts[0] : LongStream.of(counts).sum();
     }
 
-    void wrote(Statement statement, boolean onSeveral) {
-        first = statement;
+    void wrote(Open open, boolean onSeveral) {
+        first = open;
         spread = onSeveral;
     }
 
     /**
      * Runs a write on each link. Statements that can wait for row locks go from shard to shard in one order, as two of
      * them would otherwise deadlock where one database has none.
-     *
-     * @param undoneOnFailure whether a shard takes back all of a task that fails
      */
-    void writeAll(Spread how, List<Link> links, boolean undoneOnFailure, Fanout.Task task) throws SQLException {
+    void writeAll(Spread how, List<Link> links, Fanout.Task task) throws SQLException {
         links.forEach(link -> session.transaction().setChanged(link, true));
-        Fanout.Task named = i -> on(links.get(i), () -> {
-            task.run(i);
-            return i;
-        });
         int inTurn = how == Spread.NEW_ROWS ? 0 : how == Spread.COPIES ? 1 : links.size();
-        boolean changed = !undoneOnFailure;
-        try {
-            for (int i = 0; i < inTurn; i++) {
-                named.run(i);
-                changed = true;
-            }
-            changed = true;
-            session.cluster().fanout().run(inTurn, links.size(), named);
-        } catch (SQLException | RuntimeException | Error e) {
-            if (changed && links.size() > 1) {
-                session.transaction().halfApplied(e instanceof SQLException failure ? failure : new SQLException(e));
-            }
-            throw e;
-        }
-    }
-
-    private void runAndMerge(Route route, Merge merge) throws SQLException {
-        List<ResultSet> answers = query(route.steps(), route.writes(), merge.streams() && !h2());
-        if (merge instanceof Merge.Rows order) {
-            merged = new MergedRows(answers, order, h2());
-        } else if (merge instanceof Merge.Groups groups) {
-            Step finish = GroupParts.finish(
-                    answers, groups, h2(), route.steps().get(0).shard());
-            narrowTypes = GroupParts.narrowTypes(answers.get(0).getMetaData(), groups);
-            Link link = session.link(finish.shard());
-            link.pool().statements().increment();
-            PreparedStatement statement = open(link, () -> recipe.openOwn(link.connection(), finish));
-            rows = on(link, statement::executeQuery);
-        }
-    }
-
-    private List<ResultSet> query(List<Step> steps, boolean locks, boolean streams) throws SQLException {
-        List<Link> links = session.join(steps.stream().map(Step::shard).toList(), locks);
-        session.cluster().sent(links, steps.isEmpty() ? "" : steps.get(0).sql());
-        ResultSet[] answers = new ResultSet[steps.size()];
-        Fanout.Task task = i -> {
-            Link link = links.get(i);
-            PreparedStatement statement = open(link, () -> recipe.openPart(link.connection(), steps.get(i), streams));
-            answers[i] = on(link, statement::executeQuery);
-        };
-        for (int i = 0; locks && i < steps.size(); i++) {
+        for (int i = 0; i < inTurn; i++) {
             task.run(i);
         }
-        session.cluster().fanout().run(0, locks ? 0 : steps.size(), task);
-        return List.of(answers);
+        session.cluster().fanout().run(inTurn, links.size(), task);
     }
 
-    /** Opens a statement that stays open, with its connection, until this execution is closed. */
-    <S extends Statement> S open(Link link, Jdbc.Work<S> opening) throws SQLException {
-        S statement = on(link, opening);
-        link.statementOpened();
-        opened.add(new Open(link, statement));
-        return statement;
+    private void finishGroups(Route route, Merge.Groups groups, UnaryOperator<Step> timed) throws SQLException {
+        var parts =
+                new GroupParts(query().ask(route.steps(), route.writes(), groups.streams(), 0), groups, session.h2());
+        Step finish = timed.apply(parts.finishOn(route.steps().getFirst().shard()));
+        Link link = session.linkForQuestions(finish.shard());
+        link.pool().statements().increment();
+        Open open = statements.open(
+                link,
+                () -> recipe.openPart(
+                        link.connection(), finish, recipe.options().maxRows()));
+        rows = statements.use(open, statement -> parts.result((PreparedStatement) statement));
+        warnings.gather(open.statement());
     }
 
-    private <T extends @Nullable Object> T on(Link link, Jdbc.Work<T> attempt) throws SQLException {
-        try {
-            return attempt.run();
-        } catch (SQLException e) {
-            throw failed(link, e);
-        }
+    private MergedQuery query() {
+        return new MergedQuery(session, recipe, statements, warnings);
     }
 
-    /** Notes an error from the shard's result. A streamed one locks rows as it goes, and so can deadlock. */
-    SQLException failedReading(SQLException e) {
-        Open open = opened.peek();
-        return open == null ? e : failed(open.link(), e);
-    }
-
-    private SQLException failed(Link link, SQLException e) {
-        SQLException named = link.named(e);
-        session.transaction().failed(link, named);
-        return session.transaction().explained(link, named);
+    /** Moves in the shard's result. A streamed one is still being made, and so can fail or deadlock. */
+    boolean nextRow(ResultSet result) throws SQLException {
+        return first == null ? result.next() : statements.use(first, _ -> result.next());
     }
 
     private static long countOf(Object outcome, Statement statement) throws SQLException {
         return outcome instanceof Number changed ? changed.longValue() : statement.getLargeUpdateCount();
     }
 
-    private boolean h2() {
-        return session.cluster().routing().dialect().h2();
-    }
-
-    /** May be called from another thread. */
-    void cancel() throws SQLException {
-        var failures = new Failures();
-        opened.forEach(open -> failures.attempt(open.statement()::cancel));
-        failures.rethrow();
-    }
-
     void close() throws SQLException {
-        var failures = new Failures();
-        for (Open open = opened.poll(); open != null; open = opened.poll()) {
-            open.link().statementClosed();
-            failures.attempt(open.statement()::close);
-        }
         first = null;
-        session.releaseIdle();
-        failures.rethrow();
+        try {
+            statements.close();
+        } finally {
+            session.releaseIdle();
+        }
     }
 }

@@ -1,9 +1,12 @@
 package dev.snowshard.sharding.jdbc;
 
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
 import dev.snowshard.sharding.shard.Admission;
 import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import org.slf4j.LoggerFactory;
 
 /** A logical connection's hold on one shard's connection. */
@@ -12,6 +15,7 @@ final class Link {
     private final Connection driver;
     private int openStatements;
     private boolean kept;
+    private volatile boolean retired;
     private volatile boolean discarded;
 
     Link(Admission.Loan loan) throws SQLException {
@@ -71,6 +75,30 @@ final class Link {
         }
     }
 
+    /** Lets it serve this logical connection, and no later one. */
+    void retire() {
+        retired = true;
+    }
+
+    /** May be called from another thread. The server's KILL can arrive late, and must not meet the next borrower. */
+    void cancel(Statement running) throws SQLException {
+        retire();
+        running.cancel();
+    }
+
+    /** With server cursors, the driver can miss an error's end, and then takes each reply for the next statement's. */
+    boolean mayBeOutOfStep(Statement failed) {
+        try {
+            return failed.getFetchSize() > 0 && Cursors.areOn(driver);
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+
+    boolean reusable() {
+        return !discarded && !retired;
+    }
+
     /** Keeps it until the logical connection closes, as its session may have state that a later statement reads. */
     void keep() {
         kept = true;
@@ -90,5 +118,15 @@ final class Link {
 
     boolean idle() {
         return !kept && openStatements == 0;
+    }
+
+    /** A class of its own, so that H2 users need no MySQL driver. */
+    private static final class Cursors {
+        static boolean areOn(Connection driver) throws SQLException {
+            return driver.unwrap(JdbcConnection.class)
+                    .getPropertySet()
+                    .getBooleanProperty(PropertyKey.useCursorFetch)
+                    .getValue();
+        }
     }
 }

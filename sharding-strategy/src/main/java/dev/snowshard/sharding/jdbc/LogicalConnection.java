@@ -110,9 +110,9 @@ final class LogicalConnection extends Facade<Connection> {
         Object known = cluster.constants().get(method);
         if (known == null) {
             String home = cluster.routing().home();
-            String shard = cluster.pool(home).seemsDown() ? anyShard() : home;
+            String shard = homeOrAnyShard();
             try {
-                known = pass(source.of(session.link(shard).connection()), method);
+                known = pass(source.of(session.linkForQuestions(shard).connection()), method);
             } finally {
                 session.releaseIdle();
             }
@@ -123,7 +123,12 @@ final class LogicalConnection extends Facade<Connection> {
         return known;
     }
 
-    String anyShard() {
+    String homeOrAnyShard() {
+        String home = cluster.routing().home();
+        return cluster.pool(home).seemsDown() ? anyShard() : home;
+    }
+
+    private String anyShard() {
         return session.preferred(cluster.routing().serving().stream()
                         .filter(cluster::knows)
                         .toList())
@@ -132,12 +137,8 @@ final class LogicalConnection extends Facade<Connection> {
 
     /** A shard's connection, for making something that the caller may use until this connection closes. */
     Connection kept(String shard) throws SQLException {
-        Link link = session.link(shard);
+        Link link = session.linkForQuestions(shard);
         link.keep();
-        if (!session.transaction().has(link)) {
-            // Or what it reads would open a snapshot that nothing ends.
-            link.setAutoCommit(true);
-        }
         return link.connection();
     }
 

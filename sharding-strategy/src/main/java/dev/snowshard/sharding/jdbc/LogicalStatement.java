@@ -6,7 +6,6 @@ import dev.snowshard.sharding.commit.Commit;
 import dev.snowshard.sharding.merge.MergedRows;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.shard.ShardPool;
-import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Route;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
@@ -14,9 +13,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +24,13 @@ final class LogicalStatement extends Facade<Statement> {
     private final Recipe recipe;
     private final Parameters parameters = new Parameters();
     private final List<Pending> batch = new ArrayList<>();
-    private final Map<String, Object> options = new HashMap<>();
+
     private volatile @Nullable Execution execution;
     private @Nullable ResultSet result;
     private @Nullable Statement unexecuted;
     private long count = -1;
+    private boolean closesOnCompletion;
     private boolean closed;
-
-    private record Pending(String sql, List<Parameter> parameters) {}
 
     LogicalStatement(LogicalConnection connection, Method factory, Object[] arguments) {
         super(factory.getReturnType().asSubclass(Statement.class));
@@ -91,17 +87,22 @@ final class LogicalStatement extends Facade<Statement> {
             case "addBatch" -> batch.add(pending(arguments));
             case "clearBatch" -> batch.clear();
             case "clearParameters" -> parameters.clear();
-            case "clearWarnings" -> {}
+            case "clearWarnings" -> {
+                Execution last = execution;
+                if (last != null) {
+                    last.warnings().clear();
+                }
+            }
             case "cancel" -> {
                 Execution running = execution;
                 if (running != null) {
-                    running.cancel();
+                    running.statements().cancel();
                 }
             }
-            case "closeOnCompletion" -> options.put("CloseOnCompletion", true);
+            case "closeOnCompletion" -> closesOnCompletion = true;
             default -> {
+                recipe.options().set(method, arguments[0]);
                 recipe.set(method, arguments);
-                options.put(optionOf(method), arguments[0]);
             }
         }
     }
@@ -119,17 +120,23 @@ final class LogicalStatement extends Facade<Statement> {
                 count = more || physical == null || requireNonNull(last).spread() ? -1 : physical.getLargeUpdateCount();
                 yield more;
             }
-            case "getWarnings" -> physical == null ? null : physical.getWarnings();
+            case "getWarnings" -> last == null ? null : last.warnings().chained(physical);
             case "getMaxRows", "getLargeMaxRows", "getQueryTimeout", "getFetchSize", "getMaxFieldSize" ->
-                number(method, ((Number) options.getOrDefault(optionOf(method), 0)).longValue());
-            case "isCloseOnCompletion", "isPoolable" -> options.getOrDefault(optionOf(method), false);
-            case "getFetchDirection" -> options.getOrDefault(optionOf(method), ResultSet.FETCH_FORWARD);
+                number(method, ((Number) recipe.options().get(method, 0)).longValue());
+            case "isCloseOnCompletion" -> closesOnCompletion;
+            case "isPoolable" -> recipe.options().get(method, false);
+            case "getFetchDirection" -> recipe.options().get(method, ResultSet.FETCH_FORWARD);
             case "getResultSetType" -> recipe.resultOption(0, ResultSet.TYPE_FORWARD_ONLY);
             case "getResultSetConcurrency" -> recipe.resultOption(1, ResultSet.CONCUR_READ_ONLY);
             default -> {
                 if (last != null && last.spread() && method.getName().equals("getGeneratedKeys")) {
                     throw new SQLFeatureNotSupportedException(
                             "Rows on several shards have no generated keys: choose their ids before the insert");
+                }
+                if (last != null
+                        && method.getName().equals("getGeneratedKeys")
+                        && !last.keysOfEntries().isEmpty()) {
+                    yield new MergedResult(this, MergedRows.inTurn(last.keysOfEntries()), 0).proxy();
                 }
                 yield pass(physical != null ? physical : unexecuted(), method, arguments);
             }
@@ -143,9 +150,12 @@ final class LogicalStatement extends Facade<Statement> {
         }
         Execution current = execution;
         Execution holder = current != null ? current : start();
-        Link link = session.link(connection.anyShard());
+        // Only the home shard is sure to have a table with no rule.
+        Link link = session.linkForQuestions(connection.homeOrAnyShard());
         var step = new Route.Step(link.pool().name(), recipe.prepared() ? recipe.sql() : "", List.of());
-        unexecuted = holder.open(link, () -> recipe.open(link.connection(), step));
+        unexecuted = holder.statements()
+                .open(link, () -> recipe.open(link.connection(), step))
+                .statement();
         return unexecuted;
     }
 
@@ -156,7 +166,7 @@ final class LogicalStatement extends Facade<Statement> {
         ResultSet rows = run.rows();
         MergedRows merged = run.merged();
         if (merged != null) {
-            result = new MergedResult(this, merged, ((Number) options.getOrDefault("MaxRows", 0)).longValue()).proxy();
+            result = new MergedResult(this, merged, recipe.options().maxRows()).proxy();
         } else if (rows != null) {
             result = new ShardResult(this, rows, run).proxy();
         }
@@ -185,14 +195,7 @@ final class LogicalStatement extends Facade<Statement> {
     private Object executeBatch(Method method) throws SQLException {
         List<Pending> entries = List.copyOf(batch);
         batch.clear();
-        long[] counts = session.fencing().routed(() -> {
-            Execution run = start();
-            List<Route> routes = new ArrayList<>(entries.size());
-            for (Pending entry : entries) {
-                routes.add(session.fencing().route(entry.sql(), entry.parameters()));
-            }
-            return new Batch(session, recipe, run, routes).run();
-        });
+        long[] counts = new Batch(session, recipe, start(), entries).run();
         return method.getReturnType() == long[].class
                 ? counts
                 : LongStream.of(counts).mapToInt(LogicalStatement::narrowed).toArray();
@@ -227,7 +230,7 @@ final class LogicalStatement extends Facade<Statement> {
 
     /** Lets go of the shards, unless the statement may have more to give. */
     void resultClosed(ResultSet closedResult) throws SQLException {
-        if (options.containsKey("CloseOnCompletion")) {
+        if (closesOnCompletion) {
             close();
         } else if (closedResult.equals(result) && !recipe.callable()) {
             finish();
@@ -238,11 +241,6 @@ final class LogicalStatement extends Facade<Statement> {
         closed = true;
         connection.forget(this);
         finish();
-    }
-
-    private static String optionOf(Method accessor) {
-        String name = accessor.getName();
-        return name.substring(name.startsWith("is") ? 2 : 3).replace("Large", "");
     }
 
     private static Object number(Method method, long value) {

@@ -34,9 +34,10 @@ final class MergedResult extends Facade<ResultSet> {
             if (!started || ended) {
                 throw new SQLException("The result is not on a row", "24000");
             }
-            if (arguments[0] instanceof Integer column && column > rows.columns()) {
-                throw new SQLException("The result has no column " + column, "07009");
-            }
+            checkShown(
+                    arguments[0] instanceof String label ? rows.current().findColumn(label) : (Integer) arguments[0],
+                    rows.columns(),
+                    arguments[0]);
             return pass(rows.current(), method, arguments);
         }
         return switch (name) {
@@ -45,7 +46,9 @@ final class MergedResult extends Facade<ResultSet> {
                 ended = ended || rows.returned() >= maxRows || !rows.next();
                 yield !ended;
             }
-            case "wasNull", "findColumn", "getFetchSize", "getHoldability" -> pass(rows.current(), method, arguments);
+            case "findColumn" ->
+                checkShown(rows.current().findColumn((String) arguments[0]), rows.columns(), arguments[0]);
+            case "wasNull", "getFetchSize", "getHoldability" -> pass(rows.current(), method, arguments);
             case "getMetaData" -> new Shape(rows.current().getMetaData(), rows.columns()).proxy();
             case "getStatement" -> statement.proxy();
             case "getRow" -> ended ? 0 : (int) rows.returned();
@@ -71,6 +74,13 @@ final class MergedResult extends Facade<ResultSet> {
         };
     }
 
+    private static int checkShown(int column, int columns, Object asked) throws SQLException {
+        if (column > columns) {
+            throw new SQLException("The result has no column " + asked, asked instanceof String ? "42S22" : "S1009");
+        }
+        return column;
+    }
+
     /** Hides the sort keys. */
     private static final class Shape extends Facade<ResultSetMetaData> {
         private final ResultSetMetaData all;
@@ -85,6 +95,9 @@ final class MergedResult extends Facade<ResultSet> {
         @Override
         @Nullable
         Object call(Method method, Object[] arguments) throws SQLException {
+            if (arguments.length > 0 && (Integer) arguments[0] > columns) {
+                throw new SQLException("The result has no column " + arguments[0], "S1002");
+            }
             return method.getName().equals("getColumnCount") ? columns : pass(all, method, arguments);
         }
     }

@@ -14,7 +14,7 @@ public final class MigrationConnection extends Facade<Connection> {
     /** Says whether to run a statement or pass over it, or refuses it. */
     @FunctionalInterface
     public interface Judge {
-        boolean runs(String sql) throws SQLException;
+        boolean runs(String sql, Connection shard) throws SQLException;
     }
 
     private MigrationConnection(Connection shard, Judge judge) {
@@ -35,7 +35,7 @@ public final class MigrationConnection extends Facade<Connection> {
     @Override
     @Nullable
     Object call(Method method, Object[] arguments) throws SQLException {
-        boolean runs = !method.getName().startsWith("prepare") || judge.runs((String) arguments[0]);
+        boolean runs = !method.getName().startsWith("prepare") || judge.runs((String) arguments[0], shard);
         Object answer = pass(shard, method, arguments);
         return answer instanceof Statement statement
                 ? new Judged(method.getReturnType().asSubclass(Statement.class), statement, runs).proxy()
@@ -60,7 +60,7 @@ public final class MigrationConnection extends Facade<Connection> {
                 return MigrationConnection.this.proxy();
             }
             boolean sends = name.equals("addBatch") || (name.startsWith("execute") && !name.endsWith("Batch"));
-            if (!sends || (arguments.length > 0 ? judge.runs((String) arguments[0]) : runs)) {
+            if (!sends || (arguments.length > 0 ? judge.runs((String) arguments[0], shard) : runs)) {
                 return pass(statement, method, arguments);
             }
             return switch (name) {

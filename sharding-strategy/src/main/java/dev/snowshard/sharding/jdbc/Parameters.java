@@ -1,5 +1,6 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.sql.Parameter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,8 @@ import java.lang.reflect.Method;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.SQLException;
+import java.sql.SQLType;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -60,11 +63,36 @@ final class Parameters {
         if (value != null) {
             arguments[1] = value;
         }
-        return new Parameter(value, (statement, index) -> {
-            Object[] own = arguments.clone();
-            own[0] = index;
-            Facade.pass(statement, setter, own);
-        });
+        return new Parameter(
+                convertsOnTheWay(setter, arguments) ? Parameter.UNKNOWN.value() : value, (statement, index) -> {
+                    Object[] own = arguments.clone();
+                    own[0] = index;
+                    Facade.pass(statement, setter, own);
+                });
+    }
+
+    /** Whether {@code setObject} names a type to which the driver may convert a key so that it becomes another. */
+    private static boolean convertsOnTheWay(Method setter, Object[] arguments) {
+        if (!setter.getName().equals("setObject") || arguments.length < 3 || arguments[1] == null) {
+            return false;
+        }
+        int type = arguments[2] instanceof SQLType named ? named.getVendorTypeNumber() : (Integer) arguments[2];
+        Comparable<?> number = KeyType.INTEGER.keyOf(arguments[1]);
+        boolean exact = number != null && number.toString().equals(arguments[1].toString());
+        return switch (type) {
+            case Types.TINYINT, Types.SMALLINT, Types.INTEGER ->
+                !exact || !(number instanceof Long whole) || whole != whole.intValue();
+            case Types.BIGINT, Types.DECIMAL, Types.NUMERIC -> arguments[1] instanceof String && !exact;
+            case Types.BIT,
+                    Types.BOOLEAN,
+                    Types.REAL,
+                    Types.FLOAT,
+                    Types.DOUBLE,
+                    Types.DATE,
+                    Types.TIME,
+                    Types.TIMESTAMP -> number != null || arguments[1] instanceof String;
+            default -> false;
+        };
     }
 
     private static Object contents(Object source, long length) throws SQLException {

@@ -2,8 +2,6 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import com.mysql.cj.conf.PropertyKey;
-import com.mysql.cj.jdbc.JdbcConnection;
 import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Route;
 import java.lang.reflect.Method;
@@ -18,10 +16,10 @@ import java.util.Map;
 
 /** How the caller made and set up a statement, so that the same can be done on a shard. */
 final class Recipe {
-    private static final int FETCH_ROWS = 1_000;
 
     private final Method factory;
     private final Object[] arguments;
+    private final StatementOptions options = new StatementOptions();
     private final Map<Object, Setting> settings = new LinkedHashMap<>();
 
     @FunctionalInterface
@@ -41,6 +39,15 @@ final class Recipe {
 
     boolean callable() {
         return factory.getReturnType() == CallableStatement.class;
+    }
+
+    /** Whether the caller asked for generated keys as it prepared the statement. */
+    boolean wantsKeys() {
+        return prepared() && arguments.length == 2 && !arguments[1].equals(Statement.NO_GENERATED_KEYS);
+    }
+
+    StatementOptions options() {
+        return options;
     }
 
     String sql() {
@@ -68,19 +75,17 @@ final class Recipe {
         return setUp((Statement) requireNonNull(Facade.pass(connection, factory, own)), step);
     }
 
-    /** A statement for SQL that Snowshard wrote. */
-    PreparedStatement openOwn(Connection connection, Route.Step step) throws SQLException {
-        return setUp(connection.prepareStatement(step.sql()), step);
-    }
-
-    /** A statement whose rows are merged, and so must all arrive. If it streams, they arrive a thousand at a time. */
-    PreparedStatement openPart(Connection connection, Route.Step step, boolean streams) throws SQLException {
-        PreparedStatement statement = setUp(
-                streams ? Cursors.prepare(connection, step.sql()) : connection.prepareStatement(step.sql()), step);
+    /**
+     * A statement for SQL that Snowshard wrote, with no cursor.
+     *
+     * @param maxRows 0 for all
+     */
+    PreparedStatement openPart(Connection connection, Route.Step step, long maxRows) throws SQLException {
+        PreparedStatement statement = setUp(connection.prepareStatement(step.sql()), step);
         if (!settings.isEmpty()) {
-            statement.setMaxRows(0);
+            statement.setFetchSize(0);
+            statement.setLargeMaxRows(maxRows > StatementOptions.MOST_ROWS ? 0 : maxRows);
         }
-        statement.setFetchSize(streams ? FETCH_ROWS : 0);
         return statement;
     }
 
@@ -102,19 +107,6 @@ final class Recipe {
     static void bind(PreparedStatement statement, List<Parameter> parameters) throws SQLException {
         for (int i = 0; i < parameters.size(); i++) {
             parameters.get(i).binder().bind(statement, i + 1);
-        }
-    }
-
-    /** A class of its own, so that H2 users need no MySQL driver. */
-    private static final class Cursors {
-        // A server-side cursor, unlike a streamed result, lets a lazy load use the connection between two rows. The
-        // driver's setting for it would prepare every statement on the server, where some that work otherwise fail.
-        static PreparedStatement prepare(Connection connection, String sql) throws SQLException {
-            JdbcConnection driver = connection.unwrap(JdbcConnection.class);
-            driver.getPropertySet()
-                    .getBooleanProperty(PropertyKey.useCursorFetch)
-                    .setValue(true);
-            return driver.serverPrepareStatement(sql);
         }
     }
 }

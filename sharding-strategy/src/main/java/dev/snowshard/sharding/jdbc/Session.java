@@ -7,6 +7,7 @@ import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -37,6 +38,10 @@ final class Session {
 
     Cluster cluster() {
         return cluster;
+    }
+
+    boolean h2() {
+        return cluster.routing().dialect().h2();
     }
 
     Transaction transaction() {
@@ -82,8 +87,16 @@ final class Session {
         return closed;
     }
 
-    /** The shard's connection, outside any transaction unless it has joined one already. */
-    Link link(String shard) throws SQLException {
+    /** The shard's connection for what is not the caller's statement, and so must not begin a transaction there. */
+    Link linkForQuestions(String shard) throws SQLException {
+        Link link = link(shard);
+        if (!transaction.has(link)) {
+            link.setAutoCommit(true);
+        }
+        return link;
+    }
+
+    private Link link(String shard) throws SQLException {
         // A statement that is still open must not keep a dead connection for the next transaction.
         release(held -> held.discarded() && !transaction.has(held));
         Link link = links.get(shard);
@@ -155,13 +168,13 @@ final class Session {
 
     /** Runs a write to one shard. Without a pass, it needs a transaction in which to hold the fence. */
     <T extends @Nullable Object> T fenced(String shard, Jdbc.Work<T> write) throws SQLException {
-        return !autoCommit || fencing.hasPass(link(shard)) ? write.run() : asOne(write);
+        return !autoCommit || fencing.hasPass(link(shard)) ? write.run() : asOne(List.of(shard), write);
     }
 
-    /** Runs a write to several shards. If it fails on one, the others' changes must not be committed. */
-    <T extends @Nullable Object> T asOne(Jdbc.Work<T> write) throws SQLException {
+    /** Runs a write to these shards. If it fails on one, all of it is taken back, as a statement is on one database. */
+    <T extends @Nullable Object> T asOne(Collection<String> shards, Jdbc.Work<T> write) throws SQLException {
         if (!autoCommit) {
-            return write.run();
+            return transaction.undoingOnFailure(shards, write);
         }
         autoCommit = false;
         try {
@@ -218,7 +231,7 @@ final class Session {
             Link link = held.next();
             if (done.test(link)) {
                 held.remove();
-                cluster.admission().release(link.loan(), link.discarded());
+                cluster.admission().release(link.loan(), !link.reusable());
             }
         }
     }

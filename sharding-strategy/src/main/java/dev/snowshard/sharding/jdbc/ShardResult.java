@@ -4,7 +4,6 @@ import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +12,12 @@ final class ShardResult extends Facade<ResultSet> {
     private final LogicalStatement statement;
     private final ResultSet rows;
     private final Execution execution;
-    private final Map<Integer, Class<?>> types;
 
     ShardResult(LogicalStatement statement, ResultSet rows, Execution execution) {
         super(ResultSet.class);
         this.statement = statement;
         this.rows = rows;
         this.execution = execution;
-        types = execution.narrowTypes();
     }
 
     @Override
@@ -32,13 +29,7 @@ final class ShardResult extends Facade<ResultSet> {
     @Nullable
     Object call(Method method, Object[] arguments) throws SQLException {
         return switch (method.getName()) {
-            case "next" -> {
-                try {
-                    yield rows.next();
-                } catch (SQLException e) {
-                    throw execution.failedReading(e);
-                }
-            }
+            case "next" -> execution.nextRow(rows);
             case "getStatement" -> statement.proxy();
             case "close" -> {
                 rows.close();
@@ -48,15 +39,8 @@ final class ShardResult extends Facade<ResultSet> {
             case "insertRow", "updateRow", "deleteRow" ->
                 throw new StatementRefusedException(
                         Set.of(), "a write through a result would not be routed", "Use INSERT, UPDATE or DELETE");
-            case "getObject" -> {
-                Class<?> type = types.isEmpty() || arguments.length > 1 ? null : types.get(columnOf(arguments[0]));
-                yield type == null ? pass(rows, method, arguments) : rows.getObject(columnOf(arguments[0]), type);
-            }
+
             default -> pass(rows, method, arguments);
         };
-    }
-
-    private int columnOf(Object indexOrLabel) throws SQLException {
-        return indexOrLabel instanceof String label ? rows.findColumn(label) : (Integer) indexOrLabel;
     }
 }

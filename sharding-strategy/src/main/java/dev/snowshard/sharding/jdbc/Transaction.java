@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.snowshard.sharding.commit.Branch;
 import dev.snowshard.sharding.commit.Commit;
 import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class Transaction {
     private static final int LOCK_TIMEOUT = 1205;
 
+    /** With these errors MySQL has rolled the whole transaction back: no room for locks, a deadlock, and XA's own. */
+    private static final Set<Integer> ROLLS_BACK = Set.of(1206, 1213, 1402, 1613, 1614, 3101);
+
     private final Cluster cluster;
     private final Map<Link, Part> parts = new LinkedHashMap<>();
     private final List<Mark> marks = new ArrayList<>();
     private final Map<String, SQLException> lost = new ConcurrentHashMap<>();
-    private @Nullable SQLException halfApplied;
+
     private @Nullable String id;
 
     /** A savepoint on each shard that had joined when it was set. */
@@ -56,9 +62,7 @@ final class Transaction {
 
     /** Readies the shards for a statement. One shard alone, or a read-only transaction, costs no round trip. */
     void join(List<Link> links, boolean locks, boolean readOnly) throws SQLException {
-        if (!lost.isEmpty()) {
-            throw Commit.rolledBack(lost.values().iterator().next());
-        }
+        checkNotLost();
         for (Link link : links) {
             Part part = parts.get(link);
             if (part == null) {
@@ -128,10 +132,44 @@ final class Transaction {
         return parts.values().stream().map(Part::shard).toList();
     }
 
-    /** A statement failed after it may have changed other shards, where one database would have undone all of it. */
-    void halfApplied(SQLException cause) {
-        if (!parts.isEmpty()) {
-            halfApplied = cause;
+    /** Runs a write, and takes it back if it fails. A shard that joins for it needs no savepoint: it leaves again. */
+    <T extends @Nullable Object> T undoingOnFailure(Collection<String> shards, Jdbc.Work<T> write) throws SQLException {
+        checkNotLost();
+        Set<Link> before = Set.copyOf(parts.keySet());
+        List<Link> marked = before.stream()
+                .filter(link -> shards.contains(link.pool().name()))
+                .toList();
+        onEach(marked, "savepoint snowshard_statement");
+        try {
+            return write.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            if (lost.isEmpty()) {
+                forget(parts.keySet().stream()
+                        .filter(link -> !before.contains(link))
+                        .toList());
+                new Failures().attempt(() -> onEach(marked, "rollback to savepoint snowshard_statement"));
+            }
+            throw e;
+        }
+    }
+
+    /** Sends a statement without which the transaction cannot go on. */
+    private void onEach(List<Link> links, String sql) throws SQLException {
+        cluster.fanout().run(0, links.size(), i -> {
+            Link link = links.get(i);
+            try {
+                Jdbc.execute(link.driver(), sql);
+            } catch (SQLException e) {
+                SQLException named = link.named(e);
+                lost.put(link.pool().name(), named);
+                throw named;
+            }
+        });
+    }
+
+    private void checkNotLost() throws SQLException {
+        if (!lost.isEmpty()) {
+            throw Commit.rolledBack(lost.values().iterator().next());
         }
     }
 
@@ -139,10 +177,14 @@ final class Transaction {
     void failed(Link link, SQLException cause) {
         boolean ended = cause.getErrorCode() == LOCK_TIMEOUT
                 ? cluster.routing().dialect().timeoutRollsBack()
-                : "40001".equals(cause.getSQLState()) || ShardPool.isConnectionLoss(cause);
-        if (ended && has(link)) {
+                : rollsBack(cause) || ShardPool.isConnectionLoss(cause);
+        if ((ended || link.discarded()) && has(link)) {
             lost.put(link.pool().name(), cause);
         }
+    }
+
+    static boolean rollsBack(SQLException e) {
+        return ROLLS_BACK.contains(e.getErrorCode()) || "40001".equals(e.getSQLState());
     }
 
     /** Says what a lock time-out may mean here, keeping the type and the codes by which callers know to retry. */
@@ -168,11 +210,7 @@ final class Transaction {
 
     void commit() throws SQLException {
         try {
-            SQLException doom =
-                    lost.isEmpty() ? halfApplied : lost.values().iterator().next();
-            if (doom != null) {
-                throw Commit.rolledBack(doom);
-            }
+            checkNotLost();
             if (!parts.isEmpty()) {
                 new Commit(cluster.routing()::recovery, cluster.routing().dialect(), cluster.fanout())
                         .run(List.copyOf(parts.values()));
@@ -187,7 +225,6 @@ final class Transaction {
         leave(List.copyOf(parts.values()));
         marks.clear();
         lost.clear();
-        halfApplied = null;
         id = null;
     }
 
@@ -203,10 +240,7 @@ final class Transaction {
     }
 
     Savepoint setSavepoint(String name) throws SQLException {
-        if (halfApplied != null) {
-            // Going back to this savepoint would not undo it.
-            lost.put("", halfApplied);
-        }
+
         var mark = new Mark(name);
         for (Part part : parts.values()) {
             mark.onShards.put(part, part.connection().setSavepoint());
@@ -230,7 +264,6 @@ final class Transaction {
             }
         }
         marks.subList(position + 1, marks.size()).clear();
-        halfApplied = null;
     }
 
     void release(Savepoint savepoint) throws SQLException {

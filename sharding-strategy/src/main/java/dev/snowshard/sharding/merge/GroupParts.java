@@ -5,6 +5,8 @@ import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.sql.Merge;
 import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Route;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -16,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,24 +30,32 @@ public final class GroupParts {
 
     private static final int LONGEST_VARCHAR = 2_000;
 
+    /** The scale that MySQL reports of a floating-point value whose decimals are not fixed. */
+    private static final int ANY_DECIMALS = 31;
+
     private final Merge.Groups merge;
     private final ResultSetMetaData shape;
     private final boolean h2;
     private final List<Part> columns = new ArrayList<>();
+    private final Map<Integer, OriginalValues> originals = new HashMap<>();
     private int rows;
     private long characters;
 
     private static final class Part {
         private final int column;
+        /** The column that has all of the value's digits. */
+        private final int exact;
+
         private final Family family;
         private final boolean numberInDisguise;
         private final List<@Nullable String> values = new ArrayList<>();
         private String collation = "utf8mb4_bin";
         private int longest = 1;
 
-        Part(ResultSetMetaData shape, int column) throws SQLException {
+        Part(ResultSetMetaData shape, int column, int widened) throws SQLException {
             this.column = column;
             family = Columns.family(shape, column);
+            exact = family == Family.FLOAT || shape.getColumnTypeName(column).equals("BIT") ? widened : column;
             numberInDisguise = shape.getColumnTypeName(column).matches("BIT|YEAR");
         }
 
@@ -57,50 +66,59 @@ public final class GroupParts {
                 return bytes == null ? null : HexFormat.of().formatHex(bytes);
             }
             if (numberInDisguise) {
-                long number = row.getLong(column);
-                return row.wasNull() ? null : Long.toString(number);
+                BigDecimal number = row.getBigDecimal(exact);
+                return number == null ? null : number.toBigInteger().toString();
             }
-            return row.getString(column);
+            return row.getString(exact);
         }
     }
 
-    private GroupParts(Merge.Groups merge, ResultSetMetaData shape, boolean h2) throws SQLException {
+    /** Reads all the parts. */
+    public GroupParts(List<ResultSet> answers, Merge.Groups merge, boolean h2) throws SQLException {
         this.merge = merge;
-        this.shape = shape;
         this.h2 = h2;
+        shape = answers.getFirst().getMetaData();
         for (int column = 1; column <= merge.columns(); column++) {
-            columns.add(new Part(shape, column));
+            var part = new Part(shape, column, merge.widened().getOrDefault(column - 1, column - 1) + 1);
+            if (!h2
+                    && merge.passedOn().containsValue(column - 1)
+                    && (part.numberInDisguise || part.family == Family.NUMBER || part.family == Family.FLOAT)) {
+                originals.put(column - 1, new OriginalValues(answers.getFirst(), column));
+            }
+            columns.add(part);
         }
-    }
-
-    /** The classes of the result's columns that pass on a part's value, where MySQL would now report a wider one. */
-    public static Map<Integer, Class<?>> narrowTypes(ResultSetMetaData parts, Merge.Groups merge) throws SQLException {
-        Map<Integer, Class<?>> types = new HashMap<>();
-        for (Map.Entry<Integer, Integer> passed : merge.passedOn().entrySet()) {
-            String name = parts.getColumnClassName(passed.getValue() + 1);
-            Stream.of(Boolean.class, Integer.class, Float.class)
-                    .filter(type -> type.getName().equals(name))
-                    .forEach(type -> types.put(passed.getKey() + 1, type));
-        }
-        return types;
-    }
-
-    /** Reads all the parts, and gives the statement that makes the result of them on this shard. */
-    public static Route.Step finish(List<ResultSet> answers, Merge.Groups merge, boolean h2, String shard)
-            throws SQLException {
-        var parts = new GroupParts(merge, answers.get(0).getMetaData(), h2);
         for (ResultSet answer : answers) {
             while (answer.next()) {
-                parts.add(answer);
+                add(answer);
             }
         }
-        return h2 ? parts.onH2(shard) : parts.onMySql(shard);
+    }
+
+    /** The statement that makes the result of the parts on this shard. */
+    public Route.Step finishOn(String shard) throws SQLException {
+        return h2 ? onH2(shard) : onMySql(shard);
+    }
+
+    /** Runs that statement. */
+    public ResultSet result(PreparedStatement finish) throws SQLException {
+        Map<Integer, OriginalValues> byColumn = new HashMap<>();
+        merge.passedOn().forEach((column, part) -> {
+            if (originals.containsKey(part)) {
+                byColumn.put(column, originals.get(part));
+            }
+        });
+        ResultSet finished = finish.executeQuery();
+        return byColumn.isEmpty() ? finished : OriginalValues.restore(finish, finished, byColumn);
     }
 
     private void add(ResultSet row) throws SQLException {
         for (Part part : columns) {
             String value = part.read(row);
             part.values.add(value);
+            OriginalValues original = originals.get(part.column - 1);
+            if (original != null && value != null) {
+                original.add(value, row.getBytes(part.column));
+            }
             int length = value == null ? 0 : value.length();
             part.longest = Math.max(part.longest, length);
             characters += length + "'',".length();
@@ -177,7 +195,13 @@ public final class GroupParts {
             default ->
                 switch (type) {
                     case "DECIMAL", "DECIMAL UNSIGNED" -> "decimal(65, " + shape.getScale(part.column) + ")";
-                    case "BIT" -> precision == 1 ? "tinyint(1)" : "bigint";
+                    case "BIT" -> precision == 1 ? "tinyint" : "bigint unsigned";
+                    case "YEAR" -> "smallint";
+                    case "FLOAT", "FLOAT UNSIGNED", "DOUBLE", "DOUBLE UNSIGNED" ->
+                        "double"
+                                + (shape.getScale(part.column) > 0 && shape.getScale(part.column) < ANY_DECIMALS
+                                        ? "(255, " + shape.getScale(part.column) + ")"
+                                        : "");
                     case "NULL" -> "int";
                     default -> type;
                 };

@@ -4,6 +4,7 @@ import dev.snowshard.sharding.sql.Merge;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -32,9 +33,19 @@ public final class MergedRows {
         this.shards = shards;
         this.merge = merge;
         ResultSetMetaData shape = shards.get(0).getMetaData();
-        columns = shape.getColumnCount() - merge.order().size() * Merge.Rows.KEY_COLUMNS;
-        for (int i = 0; i < merge.order().size(); i++) {
-            readers.add(RowKey.reader(shape, columns + 1 + i * Merge.Rows.KEY_COLUMNS, h2));
+        columns = shape.getColumnCount()
+                - merge.order().stream().mapToInt(Merge.SortKey::columns).sum();
+        int column = columns + 1;
+        for (Merge.SortKey key : merge.order()) {
+            readers.add(RowKey.reader(shape, column, key, h2));
+            column += key.columns();
+        }
+        for (ResultSet other : shards) {
+            if (other.getMetaData().getColumnCount() != shape.getColumnCount()) {
+                throw new SQLTransientException(
+                        "The shards give different columns, as a migration has not reached all of them yet. Run it again afterwards.",
+                        "HY000");
+            }
         }
         heads = new PriorityQueue<>(this::compare);
         current = new Head(0, shards.get(0), List.of());
@@ -97,11 +108,16 @@ public final class MergedRows {
     private int compare(Head one, Head other) {
         for (int i = 0; i < readers.size(); i++) {
             int order = RowKey.compare(
-                    one.key().get(i), other.key().get(i), merge.order().get(i));
+                    one.key().get(i), other.key().get(i), merge.order().get(i).direction());
             if (order != 0) {
                 return order;
             }
         }
         return Integer.compare(one.shard(), other.shard());
+    }
+
+    /** All the rows of each result in turn. */
+    public static MergedRows inTurn(List<ResultSet> results) throws SQLException {
+        return new MergedRows(results, new Merge.Rows(List.of(), 0, Long.MAX_VALUE, false), false);
     }
 }

@@ -48,27 +48,28 @@ final class RowKey {
         }
     }
 
-    static Reader reader(ResultSetMetaData shape, int column, boolean h2) throws SQLException {
+    static Reader reader(ResultSetMetaData shape, int column, Merge.SortKey key, boolean h2) throws SQLException {
         String type = shape.getColumnTypeName(column);
         if (h2 && type.startsWith("ENUM")) {
             return row -> row.getObject(column, Integer.class);
         }
-        if (type.equals("YEAR")) {
-            return row -> row.getObject(column) == null ? null : row.getInt(column);
+        int exact = key.widened() ? column + key.columns() - 1 : column;
+        if (!h2 && type.matches("YEAR|BIT")) {
+            return row -> row.getBigDecimal(exact);
         }
         return switch (Columns.family(shape, column)) {
             case NUMBER -> row -> row.getBigDecimal(column);
             // Adding zero makes the two zeros equal.
-            case FLOAT -> row -> row.getObject(column) instanceof Number real ? real.doubleValue() + 0.0 : null;
+            case FLOAT -> row -> row.getObject(exact) instanceof Number real ? real.doubleValue() + 0.0 : null;
             case BINARY -> row -> Bytes.of(row.getBytes(column), null);
             case TEXT ->
                 h2
                         ? row -> h2Text(row.getString(column), type)
                         : row -> Bytes.of(row.getBytes(column + 1), row.getBytes(column + 2));
-            // As the database has them: the JVM's time zone could move two times onto one.
-            case DATE -> row -> row.getObject(column, LocalDate.class);
+            // As the database has them: the JVM's time zone could move two times onto one, and Java has no zero date.
+            case DATE -> row -> h2 ? row.getObject(column, LocalDate.class) : row.getString(column);
             case TIME -> row -> h2 ? row.getObject(column, LocalTime.class) : row.getObject(column, Duration.class);
-            case TIMESTAMP -> row -> row.getObject(column, LocalDateTime.class);
+            case TIMESTAMP -> row -> h2 ? row.getObject(column, LocalDateTime.class) : row.getString(column);
             case INSTANT -> row -> row.getObject(column, Instant.class);
             case ZONED_TIME ->
                 row -> row.getObject(column) instanceof OffsetTime time
@@ -89,7 +90,7 @@ final class RowKey {
     }
 
     @SuppressWarnings("unchecked") // Both come from one reader.
-    static int compare(@Nullable Object one, @Nullable Object other, Merge.SortKey key) {
+    static int compare(@Nullable Object one, @Nullable Object other, Merge.Direction key) {
         if (one == null || other == null) {
             int nullsFirst = Boolean.compare(one != null, other != null);
             return key.nullsFirst() ? nullsFirst : -nullsFirst;

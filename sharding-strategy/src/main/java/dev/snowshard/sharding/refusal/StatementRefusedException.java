@@ -12,8 +12,23 @@ import java.util.TreeSet;
 public final class StatementRefusedException extends SQLFeatureNotSupportedException {
     private static final long serialVersionUID = 1L;
 
+    private final String why;
+    private final String fix;
+
     public StatementRefusedException(Collection<String> tables, String why, String fix) {
         super("Snowshard refused a statement" + on(tables) + ": " + why + ". " + fix + ".", "42000");
+        this.why = why;
+        this.fix = fix;
+    }
+
+    /** The reason, as part of a sentence. */
+    public String why() {
+        return why;
+    }
+
+    /** What to do instead. */
+    public String fix() {
+        return fix;
     }
 
     private static String on(Collection<String> tables) {

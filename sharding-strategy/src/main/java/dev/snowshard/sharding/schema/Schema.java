@@ -2,12 +2,18 @@ package dev.snowshard.sharding.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.SlotColumn;
+import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.refusal.Names;
+import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 public record Schema(Dialect dialect, Map<String, Table> tables, List<Program> programs) {
 
     /**
-     * A view, function, procedure or trigger: SQL that runs inside a shard, where no router sees it.
+     * A view, function, procedure, trigger or event: SQL that runs inside a shard, where no router sees it.
      *
      * @param table the table that fires a trigger
-     * @param body null where the account may not read it
+     * @param body with or without its CREATE clause; null where the account may not read it
      */
     public record Program(
             String kind,
@@ -49,5 +55,29 @@ public record Schema(Dialect dialect, Map<String, Table> tables, List<Program> p
                         requireNonNull(rule.strategyOf(column.name())),
                         requireNonNull(column.keyType())))
                 .toList();
+    }
+
+    /** Whether it has the rule's table, with columns that can give the slots. */
+    public boolean fits(TableRule rule) {
+        Table table = tables.get(rule.table());
+        return table != null
+                && Stream.of(rule.key(), rule.id())
+                        .filter(Objects::nonNull)
+                        .allMatch(name -> table.column(name)
+                                .map(Column::keyType)
+                                .filter(type -> type == KeyType.INTEGER || rule.strategyOf(name) == Strategy.RING)
+                                .isPresent());
+    }
+
+    /** A rule with its table and key spelled as here, where both exist. */
+    public Optional<TableRule> resolve(TableRule rule) {
+        try {
+            return Names.find(rule.table(), tables.keySet())
+                    .map(this::table)
+                    .map(table -> rule.resolved(table.name(), table.columnNames(), table.primaryKey())
+                            .withId(rule.id()));
+        } catch (StartRefusedException noSuchKey) {
+            return Optional.empty();
+        }
     }
 }

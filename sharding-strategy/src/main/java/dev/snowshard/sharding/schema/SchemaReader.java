@@ -3,6 +3,7 @@ package dev.snowshard.sharding.schema;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,7 +18,8 @@ final class SchemaReader {
     private static final Queries MYSQL = new Queries("""
             select c.table_name, column_name, column_type, collation_name, extra like '%auto_increment%',
                    generation_expression <> '',
-                   concat(if(extra like '%DEFAULT_GENERATED%', column_default, ''), ' ', extra)
+                   concat(if(extra like '%DEFAULT_GENERATED%', column_default, ''), ' ', extra),
+              extra like '%INVISIBLE%'
             from information_schema.columns c join information_schema.tables t
                  on t.table_schema = c.table_schema and t.table_name = c.table_name
             where c.table_schema = database() and table_type = 'BASE TABLE' order by ordinal_position""", """
@@ -36,12 +38,13 @@ final class SchemaReader {
             where routine_schema = database()
             union all select event_object_table, 'trigger', trigger_name, action_statement
             from information_schema.triggers where trigger_schema = database()
-            and left(trigger_name, 10) <> 'snowshard_'""");
+            and left(trigger_name, 10) <> 'snowshard_'
+            union all select null, 'event', event_name, event_definition from information_schema.events where event_schema = database()""");
 
     private static final Queries H2 = new Queries("""
             select c.table_name, column_name, data_type_sql(c.table_schema, c.table_name, 'TABLE', dtd_identifier),
                    nullif(collation_name, 'OFF'), is_identity = 'YES', is_generated = 'ALWAYS',
-                   concat(column_default, ' ', column_on_update)
+                   concat(column_default, ' ', column_on_update), not is_visible
             from information_schema.columns c join information_schema.tables t
                  on t.table_schema = c.table_schema and t.table_name = c.table_name
             where c.table_schema = current_schema and table_type = 'BASE TABLE' order by ordinal_position""", """
@@ -92,7 +95,25 @@ final class SchemaReader {
                     name, columns, indexes.getOrDefault(name, List.of()), references.getOrDefault(name, List.of()));
             tables.put(table.name(), table);
         });
-        return new Schema(dialect, tables, Jdbc.list(connection, queries.programs(), SchemaReader::program));
+        List<Schema.Program> programs = new ArrayList<>();
+        for (Schema.Program program : Jdbc.list(connection, queries.programs(), SchemaReader::program)) {
+            programs.add(asWritten(program));
+        }
+        return new Schema(dialect, tables, List.copyOf(programs));
+    }
+
+    /** The catalog drops the escapes from a body's strings, so that it no longer shows where they end. */
+    private Schema.Program asWritten(Schema.Program listed) throws SQLException {
+        String body = listed.body();
+        String kind = listed.kind();
+        String definition = body == null || !body.matches("(?s).*['\"].*") || kind.equals("view")
+                ? body
+                : Jdbc.list(
+                                connection,
+                                "show create " + kind + " " + dialect.quote(listed.name()),
+                                row -> row.getString(kind.equals("event") ? 4 : 3))
+                        .getFirst();
+        return new Schema.Program(kind, listed.name().toLowerCase(Locale.ROOT), listed.table(), definition);
     }
 
     private <T> Map<String, List<T>> byTable(String sql, Jdbc.RowReader<T> reader) throws SQLException {
@@ -119,7 +140,16 @@ final class SchemaReader {
                         key.get(0).setOnDelete(),
                         key.get(0).cascadesDelete()))
                 .toList();
-        return new Table(name, columns, primaryKey, uniques, foreignKeys);
+        // Each shard counts such a key up by itself, so it does not identify a row of the cluster.
+        List<Column> declared =
+                columns.stream().filter(column -> !isGeneratedKey(column)).toList();
+        return new Table(
+                name, declared, declared.size() < columns.size() ? List.of() : primaryKey, uniques, foreignKeys);
+    }
+
+    /** Whether it is what {@code sql_generate_invisible_primary_key} adds to a table with no primary key. */
+    private static boolean isGeneratedKey(Column column) {
+        return column.name().equals(Table.GENERATED_KEY) && column.invisible() && column.identity();
     }
 
     private static <T> Stream<List<T>> grouped(Stream<T> parts, Function<T, String> name) {
@@ -133,6 +163,7 @@ final class SchemaReader {
                 row.getString(4),
                 row.getBoolean(5),
                 row.getBoolean(6),
+                row.getBoolean(8),
                 lower(row, 7));
     }
 
@@ -151,7 +182,7 @@ final class SchemaReader {
 
     private static Schema.Program program(ResultSet row) throws SQLException {
         return new Schema.Program(
-                lower(row, 2), lower(row, 3), row.getString(1) == null ? null : lower(row, 1), row.getString(4));
+                lower(row, 2), row.getString(3), row.getString(1) == null ? null : lower(row, 1), row.getString(4));
     }
 
     private static String lower(ResultSet row, int column) throws SQLException {

@@ -18,6 +18,9 @@ public record Table(
         List<Unique> uniques,
         List<ForeignKey> foreignKeys) {
 
+    /** The invisible primary key that MySQL can add by itself. It is not among the columns. */
+    public static final String GENERATED_KEY = "my_row_id";
+
     /** A unique index other than the primary key. A column that is indexed in part, or an expression, is blank. */
     public record Unique(String name, List<String> columns) {}
 
@@ -51,5 +54,13 @@ public record Table(
         return columns.stream()
                 .filter(column -> column.storedName().equalsIgnoreCase(name))
                 .findFirst();
+    }
+
+    /** The columns that {@code *} stands for, and that an insert fills when it lists none. */
+    public List<String> visibleColumnNames() {
+        return columns.stream()
+                .filter(column -> !column.invisible())
+                .map(Column::name)
+                .toList();
     }
 }

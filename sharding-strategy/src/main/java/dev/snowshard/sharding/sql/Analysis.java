@@ -38,6 +38,7 @@ final class Analysis {
 
     private final Parsed statement;
     private final Catalog catalog;
+    private final FunctionCalls calls;
     private final Colocation colocation = new Colocation();
     private final Set<String> tables = new TreeSet<>();
     private final Map<QuerySpecificationContext, Block> blocks = new HashMap<>();
@@ -61,6 +62,7 @@ final class Analysis {
     Analysis(Parsed statement, Catalog catalog) {
         this.statement = statement;
         this.catalog = catalog;
+        calls = new FunctionCalls(statement.tokens(), catalog.schema());
     }
 
     Parsed statement() {
@@ -85,6 +87,26 @@ final class Analysis {
 
     Block block(QuerySpecificationContext select) {
         return requireNonNull(blocks.get(select));
+    }
+
+    /** The tables of a block's FROM clause. None for one that the statement never uses. */
+    List<Scope.Source> sourcesOf(QuerySpecificationContext select) {
+        Block block = blocks.get(select);
+        return block == null ? List.of() : block.scope().sources();
+    }
+
+    FunctionCalls calls() {
+        return calls;
+    }
+
+    /** Refuses what each shard would evaluate in its own way. */
+    void checkAcrossShards() {
+        calls.checkAcrossShards();
+        if (statement.tokens().setVariable()) {
+            throw new Refusal(
+                    "a SET_VAR hint would hold for each shard's part, and not for the whole",
+                    "Leave the hint out, or confine the statement to one key");
+        }
     }
 
     Relation query(QueryExpressionContext query, @Nullable Scope outer, @Nullable With visible) {
@@ -281,8 +303,11 @@ final class Analysis {
         List<Field> fields = new ArrayList<>();
         for (Column column : table.columns()) {
             SlotColumn slot = catalog.slotColumn(name, column.name());
-            fields.add(
-                    new Field(column.name(), column, slot == null ? null : new Field.Origin(slot, use, true, false)));
+            fields.add(new Field(
+                    column.name(),
+                    column,
+                    column.invisible(),
+                    slot == null ? null : new Field.Origin(slot, use, true, false)));
         }
         return new Relation(fields, true, use == 0 ? List.of() : List.of(use));
     }

@@ -2,7 +2,6 @@ package dev.snowshard.sharding.sql;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -31,9 +30,13 @@ final class Block {
      * A select item, or a term of GROUP BY or ORDER BY.
      *
      * @param expression null for a column that {@code *} stands for
-     * @param label the name of its column in the result, as SQL
+     * @param label the name of its column in the result, as SQL; null where the database makes one up
      */
-    record Item(Field field, @Nullable ParserRuleContext expression, Sql sql, String label) {}
+    record Item(
+            Field field,
+            @Nullable ParserRuleContext expression,
+            Sql sql,
+            @Nullable String label) {}
 
     Block(Parsed statement, QuerySpecificationContext select, @Nullable OrderByClauseContext order, Scope scope) {
         this.statement = statement;
@@ -150,7 +153,7 @@ final class Block {
     Item term(OrderByItemContext term, boolean itemsFirst) {
         ParserRuleContext expression = term.expr() != null ? term.expr() : term.numberLiterals();
         NumberLiteralsContext number = Trees.only(expression, NumberLiteralsContext.class);
-        if (number != null && number.getText().matches("[0-9]{1,6}")) {
+        if (number != null && number.getText().matches("\\+?[0-9]{1,9}")) {
             int position = Integer.parseInt(number.getText());
             if (!complete || position < 1 || position > items.size()) {
                 throw new Refusal("position " + position + " is not known to be a select item", "Name the column");
@@ -183,6 +186,9 @@ final class Block {
     private void addAllOf(Scope.Source source) {
         complete &= source.relation().complete();
         for (Field field : source.relation().fields()) {
+            if (field.invisible()) {
+                continue;
+            }
             String name = field.column() != null && source.table() != null
                     ? statement.tokens().dialect().quote(field.column().storedName())
                     : statement.h2()
@@ -192,24 +198,23 @@ final class Block {
         }
     }
 
-    private Item item(ParserRuleContext expression, @Nullable AliasContext alias) {
+    /** The column that an expression is, where it is one and no more. */
+    Field fieldOf(ParserRuleContext expression) {
         ColumnRefContext column = Trees.only(expression, ColumnRefContext.class);
         // An outer query's column is the same in every row, and so tells nothing about this block's rows.
         Field field = column == null ? null : scope.resolveHere(statement, column);
+        return field == null ? Field.opaque("") : field;
+    }
+
+    private Item item(ParserRuleContext expression, @Nullable AliasContext alias) {
+        ColumnRefContext column = Trees.only(expression, ColumnRefContext.class);
         ParserRuleContext name = alias != null || column == null
                 ? alias
                 : column.identifier(column.identifier().size() - 1);
         return new Item(
-                (field == null ? Field.opaque("") : field).named(name == null ? "" : statement.name(name)),
+                fieldOf(expression).named(name == null ? "" : statement.name(name)),
                 expression,
                 statement.copy(expression),
-                name == null ? statement.tokens().dialect().quote(labelOf(expression)) : statement.text(name));
-    }
-
-    private String labelOf(ParserRuleContext expression) {
-        // Neither database takes a longer name, and MySQL's driver would count a marker in one.
-        String text = statement.text(expression).replace("?", "");
-        String label = text.substring(0, Math.min(text.length(), 255));
-        return statement.h2() ? label.toUpperCase(Locale.ROOT) : label;
+                name == null ? null : statement.text(name));
     }
 }

@@ -42,17 +42,10 @@ record Change(Kind kind, Set<String> tables, Set<String> assigned) {
         return kind == Kind.READ;
     }
 
-    /** Whether running it on one shard alone leaves every row where it belongs, and every copy alike. */
-    boolean staysOnItsShard(Catalog catalog) {
-        if (kind == Kind.READ || kind == Kind.OTHER) {
-            return true;
-        }
-        return kind != Kind.INSERT
-                && tables.stream().anyMatch(catalog::isSharded)
-                && tables.stream()
-                        .filter(catalog.schema().tables()::containsKey)
-                        .allMatch(table -> catalog.isSharded(table)
-                                && assigned.stream().allMatch(column -> catalog.slotColumn(table, column) == null));
+    /** Whether it sets a column that decides the shard of the table's rows. */
+    boolean assignsSlotColumn(String table, Catalog catalog) {
+        return assigned.stream()
+                .anyMatch(column -> column.equals("_rowid") || catalog.slotColumn(table, column) != null);
     }
 
     private static Change insert(Tokens tokens, int afterVerb) {

@@ -8,9 +8,14 @@ import org.jspecify.annotations.Nullable;
  * A column that a table, a derived table or a select list offers.
  *
  * @param column the table's column, where the field is one and nothing more
+ * @param invisible whether {@code *} leaves it out
  * @param origin set where the field's values give their rows' slots
  */
-record Field(String name, @Nullable Column column, @Nullable Origin origin) {
+record Field(
+        String name,
+        @Nullable Column column,
+        boolean invisible,
+        @Nullable Origin origin) {
 
     /**
      * The slot column behind a field.
@@ -22,23 +27,26 @@ record Field(String name, @Nullable Column column, @Nullable Origin origin) {
     record Origin(SlotColumn column, long uses, boolean filterable, boolean nullable) {}
 
     static Field opaque(String name) {
-        return new Field(name, null, null);
+        return new Field(name, null, false, null);
     }
 
+    /** The field as a select list offers it. */
     Field named(String other) {
-        return new Field(other, column, origin);
+        return new Field(other, column, false, origin);
     }
 
     Field nullable() {
         return origin == null
                 ? this
-                : new Field(name, column, new Origin(origin.column(), origin.uses(), origin.filterable(), true));
+                : new Field(
+                        name, column, invisible, new Origin(origin.column(), origin.uses(), origin.filterable(), true));
     }
 
     Field unfilterable() {
         return origin == null
                 ? this
-                : new Field(name, column, new Origin(origin.column(), origin.uses(), false, origin.nullable()));
+                : new Field(
+                        name, column, invisible, new Origin(origin.column(), origin.uses(), false, origin.nullable()));
     }
 
     boolean comesFrom(long uses) {
@@ -58,6 +66,7 @@ record Field(String name, @Nullable Column column, @Nullable Origin origin) {
         return new Field(
                 name,
                 null,
+                false,
                 new Origin(
                         origin.column(),
                         origin.uses() | theirs.uses(),

@@ -3,7 +3,6 @@ package dev.snowshard.sharding.sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.snowshard.sharding.schema.Column;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * statement's select list, HAVING, ORDER BY and LIMIT over the parts, so the database evaluates every expression.
  */
 final class GroupsPlanner {
-    private static final int PARTS_TABLE = -1;
+
     private static final Pattern PASSED_ON = Pattern.compile("\\(*(?:min|max)?\\(*snowshard_(\\d+)\\)*");
 
     private final Shape shape;
@@ -33,7 +32,7 @@ final class GroupsPlanner {
     private final PartColumns parts;
     private final Map<String, Sql> groupsByShape = new HashMap<>();
     private final List<Block.Item> groups;
-    private final Map<Integer, String> enums = new HashMap<>();
+
     private final Map<Integer, Integer> passedOn = new HashMap<>();
 
     GroupsPlanner(Shape shape, List<Long> drivers) {
@@ -52,18 +51,20 @@ final class GroupsPlanner {
         Sql partial = partialQuery();
         String text = partial.text();
         int columns = parts.size();
-        Map<Integer, String> declared = Map.copyOf(enums);
+        Map<Integer, String> declared = parts.enums();
+        Map<Integer, Integer> widened = parts.widened();
         Map<Integer, Integer> sources = Map.copyOf(passedOn);
-        boolean streams = parts.grouped() && shape.preparable();
+        boolean streams = parts.grouped();
         return (shards, parameters) -> Route.of(Route.Spread.PARTS, locks, shards, text, partial.bind(parameters))
                 .merged(new Merge.Groups(
                         columns,
                         declared,
+                        widened,
                         sources,
                         streams,
                         (shard, table, contents, types) -> new Route.Step(
                                 shard,
-                                finish.text(gap -> gap == PARTS_TABLE ? table : types.get(gap)),
+                                finish.text(new Sql.Answers(table, types, parameters)),
                                 finish.bind(parameters, contents))));
     }
 
@@ -76,12 +77,12 @@ final class GroupsPlanner {
                 passedOn.put(i, Integer.valueOf(part.group(1)));
             }
         }
-        Sql sql = commonTables().add(block.distinct() && block.aggregated() ? "select distinct " : "select ");
+        Sql sql = commonTables()
+                .add("select " + lenientGrouping() + (block.distinct() && block.aggregated() ? "distinct " : ""));
         sql.add(Sql.join(IntStream.range(0, items.size())
-                .mapToObj(i ->
-                        items.get(i).inside("", " as " + block.items().get(i).label()))
+                .mapToObj(i -> Labels.labelled(items.get(i), block.items().get(i), statement))
                 .toList()));
-        sql.add(" from ").gap(PARTS_TABLE).add(statement.addedParameters(""));
+        sql.add(" from ").gap(Sql.Answers::table).add(statement.addedParameters(""));
         if (!keys.isEmpty()) {
             sql.add(" group by ").add(Sql.join(keys));
         }
@@ -96,6 +97,12 @@ final class GroupsPlanner {
         }
         int end = statement.startOfFirst(shape.lock());
         return sql.add(" ").add(statement.copy(shape.limitStart(), end));
+    }
+
+    /** The shards have checked the grouping, and a part that is selected as it is keeps its exact type. */
+    private String lenientGrouping() {
+        String mode = statement.tokens().dialect().sqlMode().replaceAll("\\b(ONLY_FULL_GROUP_BY|ANSI)\\b,?", "");
+        return statement.h2() || groups.isEmpty() ? "" : "/*+ SET_VAR(sql_mode = '" + mode + "') */ ";
     }
 
     private Sql partialQuery() {
@@ -115,33 +122,24 @@ final class GroupsPlanner {
     }
 
     private Sql groupKey(Block.Item term) {
-        Sql key = parts.groupedPart(term.sql());
-        Column column = term.field().column();
-        if (column != null && column.enumerated()) {
-            enums.put(parts.part(term.sql()), column.type());
-        }
+        Sql key = parts.groupedPart(term.sql(), term.field());
         groupsByShape.put(term.expression() == null ? term.sql().text() : statement.shape(term.expression()), key);
         return key;
     }
 
     private Sql sortKey(OrderByItemContext term, List<Sql> items) {
         Block.Item item = block.term(term, true);
-        Sql key;
-        if (item.field().enumerated() && !statement.h2()) {
-            key = parts.dependentPart(item.sql().inside("", " + 0"));
-        } else {
-            key = block.items().contains(item) || item.expression() == null
-                    ? finished(item)
-                    : finished(item.expression(), false);
-        }
+        Sql key = block.items().contains(item) || item.expression() == null
+                ? finished(item)
+                : finished(item.expression(), false);
         int position = IntStream.range(0, items.size())
                 .filter(i -> items.get(i).sameAs(key))
                 .findFirst()
                 .orElse(-1);
         if (position < 0 && block.distinct() && block.aggregated()) {
-            throw Refusal.acrossShards("DISTINCT over groups can only be sorted by select items that are not enums");
+            throw Refusal.acrossShards("DISTINCT over groups can only be sorted by select items");
         }
-        Merge.SortKey direction = shape.direction(term);
+        Merge.Direction direction = shape.direction(term);
         return (position < 0 ? key.inside("", "") : Sql.of(Integer.toString(position + 1)))
                 .add(direction.descending() ? " desc" : "")
                 .add(statement.h2() ? direction.nullsFirst() ? " nulls first" : " nulls last" : "");
@@ -149,12 +147,14 @@ final class GroupsPlanner {
 
     private Sql finished(Block.Item item) {
         if (item.expression() == null) {
-            return requireNonNullElseGet(groupsByShape.get(item.sql().text()), () -> parts.dependentPart(item.sql()));
+            return requireNonNullElseGet(
+                    groupsByShape.get(item.sql().text()), () -> parts.dependentPart(item.sql(), item.field()));
         }
         // An item that is wholly free of aggregates is evaluated on the shards, whatever its operators.
         if (!groups.isEmpty() && Trees.aggregates(item.expression()).isEmpty()) {
             return requireNonNullElseGet(
-                    groupsByShape.get(statement.shape(item.expression())), () -> parts.dependentPart(item.sql()));
+                    groupsByShape.get(statement.shape(item.expression())),
+                    () -> parts.dependentPart(item.sql(), item.field()));
         }
         return statement.copy(item.expression(), node -> replacement(node, column -> null));
     }
@@ -204,7 +204,8 @@ final class GroupsPlanner {
         return !groups.isEmpty()
                         && (usesRow || !Trees.find(node, SubqueryContext.class).isEmpty())
                 ? requireNonNullElseGet(
-                        groupsByShape.get(statement.shape(node)), () -> parts.dependentPart(statement.copy(node)))
+                        groupsByShape.get(statement.shape(node)),
+                        () -> parts.dependentPart(statement.copy(node), block.fieldOf(node)))
                 : statement.copy(node);
     }
 

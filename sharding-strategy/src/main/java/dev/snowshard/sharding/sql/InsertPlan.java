@@ -5,6 +5,7 @@ import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
+import dev.snowshard.sharding.schema.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,9 +20,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the key, then the id where it carries the slot
  * @param head the statement up to its first row
+ * @param adjustsValues whether MySQL would cut a value that does not fit its column, and not reject it
  */
 record InsertPlan(
-        Catalog catalog, List<SlotColumn> columns, String sql, Sql head, List<Row> rows, Sql tail, Route.Spread spread)
+        Catalog catalog,
+        List<SlotColumn> columns,
+        String sql,
+        Sql head,
+        List<Row> rows,
+        Sql tail,
+        Route.Spread spread,
+        boolean adjustsValues)
         implements Plan {
 
     /** One row of VALUES, with a value for each of the plan's columns. */
@@ -79,6 +88,15 @@ record InsertPlan(
         }
         if (column.type() == KeyType.TEXT && !key.equals(value.toString())) {
             throw refusal(column + " ends in a space, which most collations ignore", "Trim it");
+        }
+        Column stored = adjustsValues
+                ? catalog.schema().table(column.table()).column(column.name()).orElseThrow()
+                : null;
+        if (stored != null && !stored.holds(value)) {
+            throw refusal(
+                    "the value of %s may not fit %s, and MySQL would store another key than the one that chose the shard"
+                            .formatted(column, stored.type()),
+                    "Give a value that fits, or insert in strict mode without IGNORE");
         }
         return key;
     }

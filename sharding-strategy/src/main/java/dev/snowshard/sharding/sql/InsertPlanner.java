@@ -13,6 +13,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.AssignmentContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.AssignmentValueContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.AssignmentValuesContext;
+import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.DerivedColumnsContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.InsertIdentifierContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.OnDuplicateKeyClauseContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.ReplaceContext;
@@ -59,6 +60,9 @@ final class InsertPlanner {
         if (upserts) {
             checkUpsert(insert.getRuleContext(OnDuplicateKeyClauseContext.class, 0), table);
         }
+        if (rows.size() > 1) {
+            analysis.checkAcrossShards();
+        }
         List<String> columns = columns(insert, table);
         return new InsertPlan(
                 catalog,
@@ -75,7 +79,13 @@ final class InsertPlanner {
                 statement.copy(
                         Parsed.end(rows.get(rows.size() - 1)),
                         statement.tokens().sql().length()),
-                upserts ? Route.Spread.PARTS : Route.Spread.NEW_ROWS);
+                upserts ? Route.Spread.PARTS : Route.Spread.NEW_ROWS,
+                adjustsValues(statement.tokens()));
+    }
+
+    private static boolean adjustsValues(Tokens tokens) {
+        return !tokens.dialect().h2()
+                && (tokens.contain("ignore") || !tokens.dialect().strict() || tokens.setVariable());
     }
 
     /** Each shard has its own AUTO_INCREMENT counter, so a table that still has one must never be left to it. */
@@ -148,6 +158,10 @@ final class InsertPlanner {
         String column = statement.columnName(assignment.columnRef());
         String value = statement.shape(assignment.assignmentValue());
         boolean identifies = table.uniques().isEmpty() && table.primaryKey().contains(column);
+        if (!Trees.find(statement.root(), DerivedColumnsContext.class).isEmpty()) {
+            // The new row's columns have other names, so the key's name may stand for any of them.
+            return value.equals(table.name() + " . " + column);
+        }
         return value.equals(column)
                 || value.equals(table.name() + " . " + column)
                 || (identifies
@@ -175,7 +189,7 @@ final class InsertPlanner {
                                 .map(InsertIdentifierContext::columnRef))
                 .map(column -> column == null ? "" : statement.columnName(column))
                 .toList();
-        return listed.isEmpty() ? catalog.schema().table(table).columnNames() : listed;
+        return listed.isEmpty() ? catalog.schema().table(table).visibleColumnNames() : listed;
     }
 
     private Value given(ParserRuleContext row, List<String> columns, String column, String role) {

@@ -63,6 +63,7 @@ final class KeyedPlan implements Plan {
         Refusal refused = null;
         try {
             decided = whenSpread.get();
+            analysis.checkAcrossShards();
         } catch (Refusal e) {
             refused = e;
         }
@@ -136,7 +137,7 @@ final class KeyedPlan implements Plan {
         return new Route(route.spread(), route.writes(), steps, route.merge(), route.guard());
     }
 
-    /** Whether the keys are primary keys of the only table, so that the rows need no cursor and its round trips. */
+    /** Whether the keys are primary keys of the only table, so that the rows are no more than one database would send at once. */
     private boolean namesFewRows(Map<Key, SlotColumn> keys) {
         return tables.size() == 1
                 && keys.size() <= RowsPlanner.BUFFERED_ROWS

@@ -2,6 +2,7 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.schema.Table;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -30,9 +31,22 @@ final class Mixing {
                             .formatted(home.get(0)),
                     "Give it 'strategy: broadcast', or read it with a query of its own");
         }
-        Volatile.sessionStateIn(analysis.statement().tokens()).ifPresent(state -> {
+        FunctionCalls.sessionStateIn(analysis.statement().tokens()).ifPresent(state -> {
             throw new Refusal(state + " belongs to one shard's session", "Bind the value as a parameter");
         });
+    }
+
+    /** Refuses MySQL's own names for a row, of which one is counted on each shard, and the other hides a key. */
+    static void checkHiddenKeys(Analysis analysis) {
+        Tokens tokens = analysis.statement().tokens();
+        Set<String> names = tokens.names(0, tokens.size());
+        for (String name : List.of(Table.GENERATED_KEY, "_rowid")) {
+            if (names.contains(name)
+                    && !analysis.catalog().knows(name)
+                    && analysis.tables().stream().anyMatch(analysis.catalog()::hasRule)) {
+                throw new Refusal(name + " identifies a row within one shard only", "Use the table's own columns");
+            }
+        }
     }
 
     /** The plan of a write to tables that are not sharded, or null where all the written tables are sharded. */
@@ -53,11 +67,12 @@ final class Mixing {
                     Route.Spread.SESSION, true, List.of(catalog.topology().home()), tokens.sql());
         }
         checkAwayFromHome(analysis);
-        Volatile.in(tokens).ifPresent(function -> {
+        analysis.calls().checkForCopies();
+        if (Change.of(tokens).kind() != Change.Kind.INSERT && tokens.find(0, "ignore") < tokens.size()) {
             throw new Refusal(
-                    function + " would give each copy of a broadcast table another value",
-                    "Compute the value in Java and bind it as a parameter");
-        });
+                    "IGNORE would pass over a row only in the copies of a broadcast table where another row refers to it",
+                    "Leave IGNORE out, and pick the rows with WHERE");
+        }
         if (limited) {
             throw new Refusal(
                     "LIMIT could pick other rows in each copy of a broadcast table", "Pick the rows by primary key");

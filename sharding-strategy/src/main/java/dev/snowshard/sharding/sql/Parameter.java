@@ -21,6 +21,9 @@ public record Parameter(@Nullable Object value, Binder binder) {
     static final Parameter NULL =
             new Parameter(null, (statement, index) -> statement.setNull(index, java.sql.Types.NULL));
 
+    /** A value that is not known yet, and so may be any key. */
+    public static final Parameter UNKNOWN = of(new Object());
+
     public static Parameter of(Object value) {
         return new Parameter(value, (statement, index) -> statement.setObject(index, value));
     }

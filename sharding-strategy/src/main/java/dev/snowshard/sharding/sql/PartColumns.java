@@ -3,11 +3,12 @@ package dev.snowshard.sharding.sql;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.AggregationFunctionContext;
@@ -17,16 +18,19 @@ import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.ExprCon
 
 /** The columns that each shard computes of its part of a group, and the expressions that put the parts together. */
 final class PartColumns {
-    private static final String WIDER = " * 1.000000000000000000000000";
 
+    private final Shape shape;
     private final Parsed statement;
     private final Block block;
     private final List<Long> drivers;
     private final List<Sql> parts = new ArrayList<>();
     private final Set<Integer> groupedOnShards = new LinkedHashSet<>();
-    private boolean hasText;
+    private final Map<Integer, String> enums = new HashMap<>();
+    private final Map<Integer, Sql> exactly = new TreeMap<>();
+    private final Map<Integer, Sql> collations = new HashMap<>();
 
     PartColumns(Shape shape, List<Long> drivers) {
+        this.shape = shape;
         statement = shape.statement();
         block = shape.block();
         this.drivers = drivers;
@@ -36,6 +40,18 @@ final class PartColumns {
         return parts.size();
     }
 
+    Map<Integer, String> enums() {
+        return Map.copyOf(enums);
+    }
+
+    /** For the parts that may be a FLOAT or a BIT, the column after the parts and their collations that has all the digits. */
+    Map<Integer, Integer> widened() {
+        Map<Integer, Integer> columns = new HashMap<>();
+        exactly.keySet()
+                .forEach(part -> columns.put(part, parts.size() * (collations.isEmpty() ? 1 : 2) + columns.size()));
+        return columns;
+    }
+
     /** Whether a shard can have more than one part. */
     boolean grouped() {
         return !groupedOnShards.isEmpty();
@@ -43,22 +59,28 @@ final class PartColumns {
 
     /** One shard's query for its parts of these rows: a FROM clause and its WHERE. */
     Sql query(Sql rows, Sql lock) {
-        List<Sql> items = IntStream.range(0, parts.size())
-                .mapToObj(i -> parts.get(i).inside("", " as " + Merge.partColumn(i)))
-                .toList();
-        Sql sql = Sql.join(items).inside("select ", " ").add(rows);
+        List<Sql> items = new ArrayList<>();
+        for (int i = 0; i < parts.size(); i++) {
+            items.add(parts.get(i).inside("", " as " + Merge.partColumn(i)));
+        }
+        for (int i = 0; i < parts.size() && !collations.isEmpty(); i++) {
+            items.add(collations.getOrDefault(i, Sql.of("null")));
+        }
+        items.addAll(exactly.values());
+        // The shards do as the statement does, since MySQL reports a BIT as a number after a sorted DISTINCT.
+        boolean distinct = !block.aggregated() && !statement.h2();
+        Sql sql = Sql.join(items)
+                .inside("select " + shape.hints() + (distinct ? " distinct " : ""), " ")
+                .add(rows);
         if (grouped()) {
-            sql.add(groupedOnShards.stream().map(Merge::partColumn).collect(joining(", ", " group by ", "")));
+            String keys = groupedOnShards.stream().map(Merge::partColumn).collect(joining(", "));
+            sql.add(
+                    !distinct
+                            ? " group by " + keys
+                            : block.orderBy().isEmpty() || exactly.isEmpty() ? "" : " order by " + keys);
             sql.add(" limit " + (Merge.Groups.MAX_PARTS + 1));
         }
-        sql.add(lock);
-        if (!hasText || statement.h2()) {
-            return sql;
-        }
-        String collations = IntStream.range(0, parts.size())
-                .mapToObj(i -> ", collation(" + Merge.partColumn(i) + ")")
-                .collect(joining());
-        return sql.inside("select snowshard.*" + collations + " from (", ") snowshard");
+        return sql.add(lock);
     }
 
     /** An aggregate call as it reads over the parts. */
@@ -85,36 +107,64 @@ final class PartColumns {
                 : call.aggregationExpression().expr();
         if (call.distinct() != null && !function.matches("min|max") && !distinctValuesAddUp()) {
             List<Sql> values = arguments.stream()
-                    .map(value -> groupedPart(statement.copy(value)))
+                    .map(value -> groupedPart(statement.copy(value), block.fieldOf(value)))
                     .toList();
             return Sql.join(values).inside(function + "(distinct ", ")");
         }
         Sql argument = statement.copy(call.LP_().getSymbol().getStartIndex(), Parsed.end(call));
-        hasText |= function.matches("min|max");
-        int own = part(statement.copy(call));
-        String column = Merge.partColumn(own);
-        // MySQL sums quotients with more digits than it shows, so each shard has to show them all.
-        boolean quotient = !statement.h2()
-                && function.matches("sum|avg")
-                && argument.text().contains("/");
-        Supplier<String> sum =
-                () -> "sum(" + Merge.partColumn(part(argument.inside("sum", quotient ? WIDER : ""))) + ")";
-        String total = switch (function) {
-            case "count" -> "coalesce(sum(" + column + "), 0)";
-            case "sum" -> sum.get();
+        int own = function.matches("min|max") ? valuePart(statement.copy(call), false) : sumPart(statement.copy(call));
+        String plain = total(function, argument, own, "");
+        if (statement.h2()) {
+            // Summing again widens the type, and with it the meaning of a division.
+            return Sql.of("cast(" + plain + " as ").gap(new TypeOf(own)).add(")");
+        }
+        if (function.matches("sum|avg|min|max") && mayBeQuotient(argument, arguments)) {
+            return Sql.of("(")
+                    .gap(new Quotient(own, plain, total(function, argument, own, Quotient.WIDER), isOperand(call)))
+                    .add(")");
+        }
+        return Sql.of(function.equals("count") ? "cast(" + plain + " as signed)" : "(" + plain + ")");
+    }
+
+    /** @param widening what each shard multiplies its part with, so that it shows more digits */
+    private String total(String function, Sql argument, int own, String widening) {
+        return switch (function) {
+            case "count" -> "coalesce(sum(" + Merge.partColumn(own) + "), 0)";
             case "avg" ->
                 "%s%s / nullif(sum(%s), 0)"
                         .formatted(
-                                sum.get(),
-                                statement.h2() ? WIDER : "",
+                                total("sum", argument, sumPart(argument.inside("sum", "")), widening),
+                                statement.h2() ? Quotient.WIDER : "",
                                 Merge.partColumn(part(argument.inside("count", ""))));
-            default -> function + "(" + column + ")";
+            default ->
+                function + "("
+                        + Merge.partColumn(widening.isEmpty() ? own : part(widened(function, argument, widening)))
+                        + ")";
         };
-        // Summing again widens the type, and with it the meaning of a division.
-        if (statement.h2() || quotient) {
-            return Sql.of("cast(" + total + " as ").gap(own).add(")");
+    }
+
+    // Grouping in a temporary table rounds each row's quotient, on one database too. Where only the shards would
+    // group that way, the quotient is widened first.
+    private Sql widened(String function, Sql argument, String widening) {
+        boolean roundsRows = block.select().groupByClause() != null
+                && distinctCalls().findAny().isEmpty();
+        return roundsRows || argument.text().matches("(?is)\\(\\s*(distinct|all)\\b.*")
+                ? argument.inside(function, widening)
+                : argument.inside(function + "(", widening + ")");
+    }
+
+    private boolean mayBeQuotient(Sql argument, List<ExprContext> arguments) {
+        return argument.text().contains("/")
+                || (statement.tokens().contain("/")
+                        && shape.readsDerivedTable()
+                        && block.fieldOf(arguments.getFirst()).column() == null);
+    }
+
+    private record TypeOf(int part) implements Sql.Late {
+        @Override
+        public String text(Sql.Answers answers) {
+            return answers.types().get(part);
         }
-        return Sql.of(function.equals("count") ? "cast(" + total + " as signed)" : "(" + total + ")");
     }
 
     /** Whether no two parts can share a distinct value: each is a key, and no other splits a shard's group further. */
@@ -144,20 +194,48 @@ final class PartColumns {
         return false;
     }
 
-    Sql groupedPart(Sql expression) {
-        hasText = true;
-        int part = part(expression);
+    Sql groupedPart(Sql expression, Field field) {
+        int part = valuePart(expression, field);
         groupedOnShards.add(part);
         return Sql.of(Merge.partColumn(part));
     }
 
     /** A value that is the same for all rows of a group. */
-    Sql dependentPart(Sql expression) {
-        hasText = true;
-        return Sql.of("min(" + Merge.partColumn(part(expression)) + ")");
+    Sql dependentPart(Sql expression, Field field) {
+        String column = Merge.partColumn(valuePart(expression, field));
+        return Sql.of(statement.h2() ? "min(" + column + ")" : column);
     }
 
-    int part(Sql expression) {
+    private int valuePart(Sql expression, Field field) {
+        int part = valuePart(expression, true);
+        if (field.column() != null && field.enumerated()) {
+            enums.put(part, field.column().type());
+        }
+        return part;
+    }
+
+    /**
+     * A part that can have any type.
+     *
+     * @param ofRow whether it is a row's value, and not an aggregate
+     */
+    private int valuePart(Sql expression, boolean ofRow) {
+        int part = part(expression);
+        String around = ofRow ? "any_value(" : "(";
+        if (!statement.h2()) {
+            collations.put(part, expression.inside(around + "collation(", "))"));
+        }
+        shape.exactly(expression).ifPresent(exact -> exactly.put(part, exact.inside(around, ")")));
+        return part;
+    }
+
+    private int sumPart(Sql expression) {
+        int part = part(expression);
+        shape.exactly(expression).ifPresent(exact -> exactly.put(part, exact));
+        return part;
+    }
+
+    private int part(Sql expression) {
         for (int i = 0; i < parts.size(); i++) {
             if (parts.get(i).sameAs(expression)) {
                 return i;

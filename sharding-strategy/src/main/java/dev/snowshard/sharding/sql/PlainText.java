@@ -11,6 +11,7 @@ final class PlainText {
     private final String sql;
     private final Dialect dialect;
     private final char[] text;
+    private final StringBuilder hints = new StringBuilder();
     private boolean hidesSql;
 
     PlainText(String sql, Dialect dialect) {
@@ -31,6 +32,11 @@ final class PlainText {
         return hidesSql;
     }
 
+    /** The comments that hold MySQL's optimizer hints. */
+    String hints() {
+        return hints.toString();
+    }
+
     /** Deals with what starts at this position, and gives the position after it. */
     private int next(int at) {
         char first = text[at];
@@ -44,6 +50,9 @@ final class PlainText {
         }
         int end = commentEnd(at);
         if (end > at) {
+            if (!dialect.h2() && sql.startsWith("/*+", at)) {
+                hints.append(sql, at, end);
+            }
             Arrays.fill(text, at, end, ' ');
             return end;
         }

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.DeleteContext;
@@ -49,6 +51,10 @@ public final class Planner {
             "unlock");
     private static final Set<String> INSPECTING_VERBS = Set.of("show", "explain", "describe", "desc");
 
+    private static final Set<String> BEFORE_TABLE =
+            Set.of("from", "join", "straight_join", "into", "update", "table", "call");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}_`\"]");
+
     private final Catalog catalog;
     private final Cache<String, Plan> plans = Caffeine.newBuilder()
             .maximumWeight(CACHED_CHARACTERS)
@@ -57,7 +63,17 @@ public final class Planner {
             .build();
 
     public Planner(Topology topology, Schema schema) {
-        catalog = new Catalog(topology, schema);
+        this(new Catalog(topology, schema));
+        // Now, and not in the first statement.
+        catalog.router();
+    }
+
+    Planner(Catalog catalog) {
+        this.catalog = catalog;
+    }
+
+    public Schema schema() {
+        return catalog.schema();
     }
 
     /** The plan of a statement. That of a refused one throws whenever it is asked for a route. */
@@ -68,6 +84,25 @@ public final class Planner {
             plans.put(sql, plan);
         }
         return plan;
+    }
+
+    /** The names that a statement uses as tables or routines and that the schema lacks. None once it has been planned. */
+    public Set<String> unknownNames(String sql) {
+        if (plans.getIfPresent(sql) != null || sql.length() > MAX_LENGTH) {
+            return Set.of();
+        }
+        var tokens = new Tokens(sql, catalog.schema().dialect());
+        int from = tokens.find(0, "from");
+        return IntStream.range(1, tokens.size())
+                .filter(i -> BEFORE_TABLE.contains(tokens.word(i - 1))
+                        || (i > from && tokens.are(i - 1, ","))
+                        || FunctionCalls.isCall(tokens, i))
+                .filter(i ->
+                        !tokens.are(i + 1, ".") && NAME.matcher(tokens.word(i)).lookingAt())
+                .mapToObj(tokens::name)
+                .filter(name ->
+                        !catalog.knows(name) && KnownFunctions.dependenceOf(name) == KnownFunctions.Dependence.UNKNOWN)
+                .collect(Collectors.toSet());
     }
 
     /** The plan of a statement that is to see one shard's rows only. Writes that could misplace a row are routed. */
@@ -85,15 +120,17 @@ public final class Planner {
             Set<String> names = tokens.names(0, tokens.size());
             names.stream().filter(catalog::hasRule).forEach(tables::add);
             checkForm(tokens);
-            if (onlyShard != null && Change.of(tokens).staysOnItsShard(catalog)) {
-                return fixed(
-                        sessionOrSchema(tokens),
-                        !Change.of(tokens).reads() || callsWriter(tokens),
-                        List.of(onlyShard),
-                        sql);
+            Change change = Change.of(tokens);
+            catalog.checkTriggers(change.tables());
+            Traits traits = Traits.of(tokens, catalog.schema());
+            if (onlyShard != null && OneShardCheck.staysOnItsShard(tokens, catalog)) {
+                Plan plan =
+                        fixed(sessionOrSchema(tokens), !change.reads() || callsWriter(tokens), List.of(onlyShard), sql);
+                return finished(
+                        tokens, plan, new Traits(traits.kind(), false, OneShardCheck.changesSession(tokens, catalog)));
             }
             checkPrograms(names, tables);
-            return counting(tokens, planOf(tokens, tables));
+            return finished(tokens, planOf(tokens, tables), traits);
         } catch (Refusal refusal) {
             return parameters -> {
                 throw refusal.on(tables);
@@ -166,8 +203,10 @@ public final class Planner {
         var analysis = new Analysis(statement, catalog);
         try {
             Plan plan = planOf(statement.root(), analysis);
+            Mixing.checkHiddenKeys(analysis);
+            RowLocks.check(analysis);
             return analysis.tables().stream().anyMatch(catalog::hasRule)
-                    ? analysis.ownRows().applyTo(plan, analysis, this::planAsItIs)
+                    ? FullText.checked(analysis, analysis.ownRows().applyTo(plan, analysis, this::planAsItIs))
                     : atHome(tokens);
         } finally {
             if (!analysis.tables().isEmpty()) {
@@ -199,10 +238,7 @@ public final class Planner {
         Tokens tokens = analysis.statement().tokens();
         Trees.find(root, TableNameContext.class).forEach(analysis::tableName);
         if (root instanceof TruncateTableContext) {
-            if (catalog.topology().move() != null) {
-                throw new Refusal("a rebalance is under way, and would not notice TRUNCATE", "Use DELETE");
-            }
-            return fixed(Spread.SCHEMA, true, catalog.serving(), tokens.sql());
+            return truncate(Trees.find(root, TableNameContext.class).getFirst(), analysis);
         }
         if (analysis.tables().isEmpty()
                 || analysis.tables().stream().anyMatch(catalog::hasRule)
@@ -214,12 +250,29 @@ public final class Planner {
         return atHome(tokens);
     }
 
+    /** No shard can take a TRUNCATE back, so a DELETE that commits on all shards or on none stands for it. */
+    private Plan truncate(TableNameContext name, Analysis analysis) {
+        String table = analysis.tableName(name);
+        if (!catalog.hasRule(table)) {
+            return atHome(analysis.statement().tokens());
+        }
+        if (catalog.schema().programs().stream().anyMatch(program -> table.equals(program.table()))
+                || catalog.schema().tables().values().stream()
+                        .flatMap(child -> child.foreignKeys().stream())
+                        .anyMatch(key -> key.parent().equals(table))) {
+            throw new Refusal(
+                    "TRUNCATE is run as a DELETE, so that it cannot stop halfway, and that would set off the table's triggers or the foreign keys to it",
+                    "Use DELETE");
+        }
+        return decide("delete from " + analysis.statement().text(name), null);
+    }
+
     private Plan atHome(Tokens tokens) {
         boolean mayWrite = callsWriter(tokens);
         if (!mayWrite
                 && tokens.verb().equals("select")
                 && Change.locks(tokens)
-                && Volatile.sessionStateIn(tokens).isEmpty()) {
+                && FunctionCalls.sessionStateIn(tokens).isEmpty()) {
             return fixed(Spread.PARTS, true, List.of(catalog.topology().home()), tokens.sql());
         }
         boolean reads = !mayWrite && (Change.of(tokens).reads() || INSPECTING_VERBS.contains(tokens.verb()));
@@ -240,7 +293,7 @@ public final class Planner {
         return SCHEMA_VERBS.contains(tokens.verb()) && !tokens.are(1, "temporary") ? Spread.SCHEMA : Spread.SESSION;
     }
 
-    private static Plan counting(Tokens tokens, Plan plan) {
+    private static Plan finished(Tokens tokens, Plan plan, Traits traits) {
         // A routine's OUT parameters have no value.
         long markers = tokens.verb().equals("call")
                 ? 0
@@ -251,7 +304,7 @@ public final class Planner {
             if (parameters.size() < markers) {
                 throw new SQLException("No value specified for parameter " + (parameters.size() + 1), "07001");
             }
-            return plan.route(parameters);
+            return plan.route(parameters).with(traits);
         };
     }
 }

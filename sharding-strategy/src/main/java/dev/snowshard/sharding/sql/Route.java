@@ -20,7 +20,12 @@ public record Route(
         boolean writes,
         List<Step> steps,
         @Nullable Merge merge,
-        @Nullable Guard guard) {
+        @Nullable Guard guard,
+        Traits traits) {
+
+    Route(Spread spread, boolean writes, List<Step> steps, @Nullable Merge merge, @Nullable Guard guard) {
+        this(spread, writes, steps, merge, guard, Traits.NONE);
+    }
 
     /** How the steps relate to each other. */
     public enum Spread {
@@ -67,7 +72,7 @@ public record Route(
                         .filter(other -> known.test(other.shard()))
                         .toList();
                 if (spread == Spread.ANY && !others.isEmpty()) {
-                    return new Route(spread, writes, others, merge, guard);
+                    return withSteps(others);
                 }
                 throw new SQLNonTransientConnectionException(
                         "The statement needs shard %s, which is not in this instance's snowshard.shards. Restart it with the current settings."
@@ -80,5 +85,13 @@ public record Route(
 
     Route merged(Merge how) {
         return new Route(spread, writes, steps, how, guard);
+    }
+
+    public Route withSteps(List<Step> others) {
+        return new Route(spread, writes, others, merge, guard, traits);
+    }
+
+    Route with(Traits known) {
+        return new Route(spread, writes, steps, merge, guard, known);
     }
 }

@@ -6,16 +6,19 @@ import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.schema.Column;
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.ColumnRefContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.LimitClauseContext;
+import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.OrderByItemContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.SubqueryContext;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a query whose every result row is made on one shard, so that the shards' rows need only be interleaved. */
 final class RowsPlanner {
-    /** Up to this many rows of a shard are fetched at once, which saves the round trips of a cursor. */
+    /** Up to this many rows of all shards are fetched at once, which saves the round trips of streaming. */
     static final int BUFFERED_ROWS = 1_000;
 
     private final Shape shape;
@@ -30,24 +33,25 @@ final class RowsPlanner {
 
     KeyedPlan.Across plan(boolean locks) {
         Sql sql = statement.copy(0, statement.tokens().end(statement.tokens().at(shape.fromStart()) - 1));
-        for (int i = 0; i < block.orderBy().size(); i++) {
-            List<Sql> columns = keyColumns(block.term(block.orderBy().get(i), true));
-            for (int j = 0; j < columns.size(); j++) {
-                sql.add(", ").add(columns.get(j)).add(" as " + Merge.partColumn(i * columns.size() + j));
-            }
+        List<Sql> keyColumns = new ArrayList<>();
+        List<Merge.SortKey> order = new ArrayList<>();
+        for (OrderByItemContext term : block.orderBy()) {
+            order.add(sortKey(term, keyColumns));
+        }
+        for (int i = 0; i < keyColumns.size(); i++) {
+            sql.add(", ").add(keyColumns.get(i)).add(" as " + Merge.partColumn(i));
         }
         sql.add(" ").add(statement.copy(shape.fromStart(), shape.limitStart()));
         LimitClauseContext limit = shape.query().limitClause();
         sql.add(limit == null ? shape.lockClause() : statement.addedParameters(" limit ?"));
 
         String text = sql.text();
-        List<Merge.SortKey> order =
-                block.orderBy().stream().map(shape::direction).toList();
+
         Value offset = limit == null ? null : Value.read(statement, limit.limitOffset());
         // A missing count is respelled as -1.
         boolean counted = limit != null && !limit.limitRowCount().getText().equals("-1");
         Value count = counted ? Value.read(statement, requireNonNull(limit).limitRowCount()) : null;
-        boolean preparable = shape.preparable();
+
         return (shards, parameters) -> {
             long skipped = offset == null ? 0 : rows(offset, parameters);
             long wanted = count == null ? Long.MAX_VALUE : rows(count, parameters);
@@ -58,22 +62,35 @@ final class RowsPlanner {
                             shards,
                             text,
                             sql.bind(parameters, List.of(Parameter.of(fetched))))
-                    .merged(new Merge.Rows(order, skipped, wanted, preparable && fetched > BUFFERED_ROWS));
+                    .merged(new Merge.Rows(order, skipped, wanted, fetched > BUFFERED_ROWS / shards.size()));
         };
     }
 
-    private List<Sql> keyColumns(Block.Item term) {
+    /** Adds the columns by which Java can compare a term's values as the database does. */
+    private Merge.SortKey sortKey(OrderByItemContext written, List<Sql> columns) {
+        Block.Item term = block.term(written, true);
         Sql value = term.expression() == null || block.items().contains(term)
                 ? term.sql()
                 : statement.copy(term.expression(), this::selectItem);
-        Sql none = Sql.of("null");
-        Column column = term.field().column();
-        if (statement.h2() || (column != null && column.collation() == null)) {
-            return List.of(value, none, none);
+        Column column = statement.h2() ? null : term.field().column();
+        boolean weighed = !statement.h2() && (column == null || (column.collation() != null && !column.enumerated()));
+        Optional<Sql> exact = shape.exactly(value);
+        if (column != null && column.enumerated()) {
+            columns.add(grouped(value.inside("cast(", " as unsigned)")));
+        } else if (column != null && column.type().startsWith("timestamp")) {
+            // As local times, those of an hour that the clocks repeat are out of order.
+            columns.add(grouped(value.inside("unix_timestamp(", ")")));
+        } else {
+            columns.add(weighed ? grouped(value) : value);
         }
-        if (term.field().enumerated()) {
-            return List.of(grouped(value.inside("", " + 0")), none, none);
+        if (weighed) {
+            columns.addAll(weights(value, column));
         }
+        exact.ifPresent(number -> columns.add(grouped(number)));
+        return new Merge.SortKey(shape.direction(written), weighed, exact.isPresent());
+    }
+
+    private List<Sql> weights(Sql value, @Nullable Column column) {
         Sql empty = value.inside("left(", ", 0)");
         Sql space = empty.inside("concat(", ", ' ')");
         boolean neverPads = column != null && requireNonNull(column.collation()).contains("_0900_");
@@ -88,8 +105,7 @@ final class RowsPlanner {
                         .add(value)
                         .add(")")
                 : value;
-        return List.of(
-                grouped(value), grouped(weighed.inside("weight_string((", "))")), neverPads ? none : grouped(pad));
+        return List.of(grouped(weighed.inside("weight_string((", "))")), neverPads ? Sql.of("null") : grouped(pad));
     }
 
     // ORDER BY may use a select item's name, but another select item may not.

@@ -1,5 +1,7 @@
 package dev.snowshard.sharding.sql;
 
+import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.Route.Spread;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,7 +37,7 @@ final class SelectPlanner {
         Catalog catalog = analysis.catalog();
         Tokens tokens = statement.tokens();
         // Those who lock a row of a broadcast table have to meet on one copy of it.
-        boolean stateful = Volatile.sessionStateIn(tokens).isPresent();
+        boolean stateful = FunctionCalls.sessionStateIn(tokens).isPresent();
         return locks || stateful || !Mixing.atHome(analysis).isEmpty()
                 ? Planner.fixed(
                         stateful ? Spread.SESSION : Spread.PARTS,
@@ -62,7 +64,7 @@ final class SelectPlanner {
             throw Mixing.notColocated(analysis, block.scope().drivers());
         }
         checkMergeable(block, query);
-        var shape = new Shape(statement, block, query, select.lockClauseList());
+        var shape = new Shape(statement, block, query, select.lockClauseList(), columns());
         return drivers.stream().anyMatch(block::staysWithin)
                 ? new RowsPlanner(shape).plan(locks)
                 : new GroupsPlanner(shape, drivers).plan(locks);
@@ -87,8 +89,17 @@ final class SelectPlanner {
         if (locks && query.limitClause() != null) {
             throw Refusal.acrossShards("with a LIMIT, each shard would lock rows that the result then leaves out");
         }
-        if ((!block.orderBy().isEmpty() || block.aggregated()) && Volatile.randomIn(statement.tokens())) {
+        if ((!block.orderBy().isEmpty() || block.aggregated())
+                && analysis.calls().has(KnownFunctions.Dependence.EACH_CALL)) {
             throw Refusal.acrossShards("rows cannot be sorted or grouped across shards by a random value");
         }
+    }
+
+    private List<Column> columns() {
+        Schema schema = analysis.catalog().schema();
+        return analysis.tables().stream()
+                .filter(schema.tables()::containsKey)
+                .flatMap(table -> schema.table(table).columns().stream())
+                .toList();
     }
 }

@@ -2,7 +2,6 @@ package dev.snowshard.sharding.sql;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 
 /** SQL that was put together from pieces of a statement, and knows which of its parameters each marker stands for. */
 final class Sql {
@@ -10,7 +9,20 @@ final class Sql {
     private final List<Integer> parameters = new ArrayList<>();
     private final List<Gap> gaps = new ArrayList<>();
 
-    private record Gap(int offset, int name) {}
+    private record Gap(int offset, Late text) {}
+
+    /** Text that is only known when the shards have answered. Two that are equal give the same text. */
+    interface Late {
+        String text(Answers answers);
+    }
+
+    /**
+     * What late text is made from.
+     *
+     * @param table a table expression that holds the shards' parts
+     * @param types the SQL type of each part
+     */
+    record Answers(String table, List<String> types, List<Parameter> parameters) {}
 
     static Sql of(String text) {
         return new Sql().add(text);
@@ -30,7 +42,7 @@ final class Sql {
     }
 
     Sql add(Sql more) {
-        more.gaps.forEach(gap -> gaps.add(new Gap(text.length() + gap.offset(), gap.name())));
+        more.gaps.forEach(gap -> gaps.add(new Gap(text.length() + gap.offset(), gap.text())));
         text.append(more.text);
         parameters.addAll(more.parameters);
         return this;
@@ -42,9 +54,8 @@ final class Sql {
         return this;
     }
 
-    /** Leaves room for text that is only known when the shards have answered. */
-    Sql gap(int name) {
-        gaps.add(new Gap(text.length(), name));
+    Sql gap(Late late) {
+        gaps.add(new Gap(text.length(), late));
         return this;
     }
 
@@ -56,20 +67,16 @@ final class Sql {
         return text.toString();
     }
 
-    String text(IntFunction<String> filling) {
+    String text(Answers answers) {
         StringBuilder filled = new StringBuilder(text);
         for (int i = gaps.size() - 1; i >= 0; i--) {
-            filled.insert(gaps.get(i).offset(), filling.apply(gaps.get(i).name()));
+            filled.insert(gaps.get(i).offset(), gaps.get(i).text().text(answers));
         }
         return filled.toString();
     }
 
-    boolean hasParameters() {
-        return !parameters.isEmpty();
-    }
-
     boolean sameAs(Sql other) {
-        return text.compareTo(other.text) == 0 && parameters.equals(other.parameters);
+        return text.compareTo(other.text) == 0 && parameters.equals(other.parameters) && gaps.equals(other.gaps);
     }
 
     /** The values of this text's markers. An index past the statement's own parameters takes all of {@code added}. */

@@ -15,15 +15,16 @@ public final class StoredPrograms {
     public static Map<Schema.Program, Set<String>> tablesUsed(Schema schema) {
         Map<Schema.Program, Set<String>> names = new HashMap<>();
         for (Schema.Program program : schema.programs()) {
-            String body = program.body();
-            names.put(program, body == null ? new HashSet<>(schema.tables().keySet()) : names(body, schema));
+            names.put(
+                    program,
+                    program.body() == null ? new HashSet<>(schema.tables().keySet()) : names(program, schema));
         }
         boolean grew = true;
         while (grew) {
             grew = false;
             for (Set<String> used : names.values()) {
                 for (Map.Entry<Schema.Program, Set<String>> other : names.entrySet()) {
-                    grew |= used.contains(other.getKey().name()) && used.addAll(other.getValue());
+                    grew |= isNamedIn(other.getKey(), used) && used.addAll(other.getValue());
                 }
             }
         }
@@ -31,21 +32,25 @@ public final class StoredPrograms {
         return names;
     }
 
+    /** Whether SQL with these names may run the program. Triggers and events are not run by name. */
+    static boolean isNamedIn(Schema.Program program, Set<String> names) {
+        return !program.kind().matches("trigger|event") && names.contains(program.name());
+    }
+
     /** Whether a program has a statement that changes rows, or runs a routine, which might. */
     static boolean mayWrite(Schema.Program program, Schema schema) {
-        String body = program.body();
-        if (body == null) {
+        if (program.body() == null) {
             return true;
         }
-        Set<String> words = names(body, schema);
+        Set<String> words = names(program, schema);
         return (!program.kind().equals("view")
                         && Stream.of("insert", "replace", "update", "delete").anyMatch(words::contains))
                 || schema.programs().stream()
                         .anyMatch(other -> other.kind().matches("function|procedure") && words.contains(other.name()));
     }
 
-    private static Set<String> names(String body, Schema schema) {
-        var tokens = new Tokens(body, schema.dialect());
+    private static Set<String> names(Schema.Program program, Schema schema) {
+        Tokens tokens = ProgramBody.tokensOf(program, schema);
         Set<String> names = new HashSet<>();
         for (int i = 0; i < tokens.size(); i++) {
             // NEW.comment is a column of a trigger's row, whatever the tables are called.

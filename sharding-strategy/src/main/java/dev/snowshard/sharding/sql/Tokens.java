@@ -116,6 +116,30 @@ final class Tokens {
         return plain.hidesSql();
     }
 
+    /** Whether an optimizer hint changes a setting for the statement. */
+    boolean setVariable() {
+        return plain.hints().toLowerCase(Locale.ROOT).contains("set_var");
+    }
+
+    /** The text from one token up to another, which it leaves out. */
+    String text(int from, int to) {
+        return from < to ? sql.substring(start(from), end(to - 1)) : "";
+    }
+
+    /** The tokens from one up to another, as a text of their own. */
+    Tokens slice(int from, int to) {
+        return new Tokens(text(from, to), dialect);
+    }
+
+    /** The bracket that closes the one at this index. */
+    int closing(int open) {
+        return find(open + 1, ")");
+    }
+
+    boolean opensQuery(int index) {
+        return are(index, "(", "select") || are(index, "(", "with") || are(index, "(", "table");
+    }
+
     /** How deep its brackets and CASE expressions go. */
     int depth() {
         int depth = 0;

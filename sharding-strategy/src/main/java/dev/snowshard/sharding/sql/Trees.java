@@ -26,6 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class Trees {
     private Trees() {}
 
+    /** The nodes of a type, inside subqueries too. */
+    static <T> List<T> findInAllBlocks(ParseTree root, Class<T> type) {
+        List<T> found = new ArrayList<>(find(root, type));
+        find(root, SubqueryContext.class)
+                .forEach(subquery -> found.addAll(findInAllBlocks(subquery.queryExpressionParens(), type)));
+        return found;
+    }
+
     /** The nodes of a type in one query block, in the order of the text. Subqueries are found but not entered. */
     static <T> List<T> find(@Nullable ParseTree root, Class<T> type) {
         List<T> found = new ArrayList<>();
@@ -48,6 +56,11 @@ final class Trees {
         while (node != null && !type.isInstance(node)) {
             if (node instanceof SimpleExprContext brackets && brackets.LP_() != null && node.getChildCount() == 3) {
                 node = brackets.expr(0);
+            } else if (node instanceof SimpleExprContext signed
+                    && signed.PLUS_() != null
+                    && node.getChildCount() == 2) {
+                // The databases drop a leading plus as they parse.
+                node = node.getChild(1);
             } else {
                 node = node.getChildCount() == 1 ? node.getChild(0) : null;
             }

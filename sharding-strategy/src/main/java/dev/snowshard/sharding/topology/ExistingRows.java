@@ -85,7 +85,7 @@ final class ExistingRows {
     }
 
     /** The shards with rows of sharded tables or, where none has any, with a broadcast table that others lack. */
-    private Set<String> holders(Collection<TableRule> rules) throws SQLException {
+    Set<String> holders(Collection<TableRule> rules) throws SQLException {
         Set<String> sharded = new HashSet<>();
         Set<String> broadcast = new HashSet<>();
         for (Site site : sites.values()) {

@@ -41,9 +41,13 @@ record Membership(
             }
             if (!site.dialect().equals(sites.get(0).dialect())) {
                 throw new StartRefusedException(
-                        "Shards %s and %s read SQL differently."
-                                .formatted(sites.get(0).name(), site.name()),
-                        "Use one database product, with one sql_mode, for all shards.");
+                        "Shards %s and %s read SQL differently: the first is %s, and the second is %s."
+                                .formatted(
+                                        sites.get(0).name(),
+                                        site.name(),
+                                        sites.get(0).dialect().describe(),
+                                        site.dialect().describe()),
+                        "Use one database product, with one sql_mode and the same such settings, for all shards.");
             }
         }
     }

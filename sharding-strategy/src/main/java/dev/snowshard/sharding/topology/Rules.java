@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,15 +76,6 @@ final class Rules {
             }
         }
         return rules;
-    }
-
-    /** The rule of a table that exists already, where its key does too. */
-    static Optional<TableRule> resolveIfThere(TableRule rule, Schema schema) {
-        try {
-            return Optional.of(resolve(rule, schema, List.of()));
-        } catch (StartRefusedException notYet) {
-            return Optional.empty();
-        }
     }
 
     private static TableRule resolve(TableRule rule, Schema schema, Collection<TableRule> mapped) {

@@ -1,7 +1,5 @@
 package dev.snowshard.sharding.topology;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
@@ -10,14 +8,14 @@ import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Column;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
+import dev.snowshard.sharding.sql.FunctionCalls;
 import dev.snowshard.sharding.sql.StoredPrograms;
-import dev.snowshard.sharding.sql.Volatile;
+import dev.snowshard.sharding.sql.TriggerProof;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses a schema that promises something which one shard cannot keep by itself. */
 final class SchemaCheck {
@@ -35,7 +33,8 @@ final class SchemaCheck {
         rules.values().forEach(this::checkTable);
         rules.keySet().forEach(table -> checkAlike(schema.table(table), home.table(table)));
         schema.tables().values().forEach(table -> table.foreignKeys().forEach(key -> checkForeignKey(table, key)));
-        StoredPrograms.tablesUsed(schema).forEach(this::checkTrigger);
+        var proof = new TriggerProof(schema, rules);
+        StoredPrograms.tablesUsed(schema).forEach((program, used) -> checkProgram(program, used, proof));
     }
 
     private void checkTable(TableRule rule) {
@@ -97,7 +96,7 @@ final class SchemaCheck {
     }
 
     private void checkCopied(Table table, Column column) {
-        Volatile.in(column.filledBy(), schema.dialect()).ifPresent(function -> {
+        FunctionCalls.unsafeForCopies(column.filledBy(), schema).ifPresent(function -> {
             throw new StartRefusedException(
                     "On shard %s, column %s.%s is filled by %s, which would differ between the copies of a broadcast table."
                             .formatted(shard, table.name(), column.name(), function),
@@ -126,37 +125,16 @@ final class SchemaCheck {
         }
     }
 
-    private void checkTrigger(Schema.Program trigger, Set<String> used) {
-        String table = trigger.table();
-        if (table == null) {
-            return;
-        }
-        TableRule rule = rules.get(table);
-        String body = Objects.toString(trigger.body(), "");
-        for (String other : used) {
-            if (!placeOf(rules.get(other)).equals(placeOf(rule))) {
-                throw new StartRefusedException(
-                        "On shard %s, trigger %s on %s uses %s, whose rows are placed otherwise."
-                                .formatted(shard, trigger.name(), table, other),
-                        "Drop the trigger and do its work in the application.");
-            }
-        }
-        boolean misplaces = rule != null
-                && (rule.sharded()
-                        ? Pattern.compile("(?i)(set|,)\\s+new\\.`?" + Pattern.quote(requireNonNull(rule.key()))
-                                        + "`?\\s*:?=")
-                                .matcher(body)
-                                .find()
-                        : Volatile.in(body, schema.dialect()).isPresent());
-        if (misplaces) {
+    private void checkProgram(Schema.Program program, Set<String> used, TriggerProof proof) {
+        if (program.table() != null) {
+            proof.faultOf(program).ifPresent(fault -> {
+                throw new StartRefusedException("On shard %s, %s.".formatted(shard, fault), TriggerProof.FIX + ".");
+            });
+        } else if (program.kind().equals("event") && used.stream().anyMatch(rules::containsKey)) {
             throw new StartRefusedException(
-                    "On shard %s, trigger %s on %s sets a row's key, or a value that would differ between copies."
-                            .formatted(shard, trigger.name(), table),
-                    "Drop the trigger and set the value in the application.");
+                    "On shard %s, event %s uses %s from inside one shard, where nothing routes it and no rebalance can hold it back."
+                            .formatted(shard, program.name(), new TreeSet<>(used)),
+                    "Drop the event, and run its statements from the application, as a @Scheduled method can.");
         }
-    }
-
-    private static String placeOf(@Nullable TableRule rule) {
-        return rule == null ? "home" : rule.sharded() ? "sharded" : "broadcast";
     }
 }

@@ -11,7 +11,7 @@ import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,10 +29,13 @@ public final class Startup implements AutoCloseable {
     private final Map<String, Site> sites = new LinkedHashMap<>();
     private final ExistingRows rows = new ExistingRows(sites);
     private final Map<String, TableRule> mapped = new HashMap<>();
+    private final NewShards newShards = new NewShards();
     private final String cluster;
     private final String home;
     private final SlotMap map;
     private final @Nullable Topology stored;
+    private final boolean startsEmpty;
+    private @Nullable MoveBlock moveBlock;
 
     /** What a finished start has settled. */
     public record Outcome(String cluster, Topology topology, Schema schema) {}
@@ -47,6 +50,12 @@ public final class Startup implements AutoCloseable {
             home = members == null ? rows.home(settings) : members.home();
             stored = members == null ? null : members.stored();
             map = stored == null ? firstMap() : checkedMap(stored, requireNonNull(members));
+            startsEmpty = stored == null && rows.holders(settings.tables()).isEmpty();
+            for (Site site : stored == null ? sites.values() : List.<Site>of()) {
+                if (!site.name().equals(home) && (startsEmpty || map.slotsOn(site.name()) == 0)) {
+                    newShards.add(site);
+                }
+            }
         } catch (SQLException | RuntimeException e) {
             close();
             throw e;
@@ -57,7 +66,7 @@ public final class Startup implements AutoCloseable {
         SlotMap first = rows.firstMap(settings, settings.tables());
         for (Site site : sites.values()) {
             for (TableRule configured : settings.tables()) {
-                TableRule rule = Rules.resolveIfThere(configured, site.schema()).orElse(null);
+                TableRule rule = site.schema().resolve(configured).orElse(null);
                 if (rule != null && rule.sharded() && first.shards().size() > 1 && site.hasRows(rule.table())) {
                     new SchemaCheck(site.name(), site.schema(), Map.of())
                             .checkKey(rule, site.schema().table(rule.table()));
@@ -79,6 +88,7 @@ public final class Startup implements AutoCloseable {
         for (Site site : sites.values()) {
             if (!members.stamped().contains(site.name())) {
                 rows.checkEmpty(site, topology);
+                newShards.add(site);
             }
             site.unlock();
         }
@@ -102,14 +112,52 @@ public final class Startup implements AutoCloseable {
         return site(home).dialect();
     }
 
-    public MigrationCheck migrationCheck() {
-        List<TableRule> rules = new ArrayList<>(mapped.values());
-        rules.addAll(stored == null ? List.of() : stored.rules().values());
-        settings.tables().stream()
-                .filter(rule -> rules.stream().noneMatch(known -> Names.alike(known.table(), rule.table())))
-                .toList()
-                .forEach(rules::add);
-        return new MigrationCheck(dialect(), rules, map, stored != null && stored.move() != null);
+    public MigrationCheck migrationCheck(String shard) {
+        var topology = new Topology(home, map, knownRules(), 0, stored == null ? null : stored.move());
+        MigrationCheck.Role role = newShards.has(shard)
+                ? MigrationCheck.Role.REPLAYING
+                : startsEmpty && topology.serving().size() > 1
+                        ? MigrationCheck.Role.EMPTY_HOME
+                        : MigrationCheck.Role.in(topology, shard);
+        return new MigrationCheck(shard, role, stored != null, dialect(), topology, this::keepMovesOut);
+    }
+
+    private Map<String, TableRule> knownRules() {
+        Map<String, TableRule> rules = new HashMap<>(mapped);
+        rules.putAll(stored == null ? Map.of() : stored.rules());
+        for (TableRule rule : settings.tables()) {
+            if (Names.find(rule.table(), rules.keySet()).isEmpty()) {
+                rules.put(rule.table(), rule);
+            }
+        }
+        return rules;
+    }
+
+    // No move begins before the first start has ended, nor on H2 before this process has started.
+    private void keepMovesOut() throws SQLException {
+        if (stored != null && !dialect().h2()) {
+            if (moveBlock == null) {
+                moveBlock = new MoveBlock(
+                        settings.shards().stream()
+                                .filter(shard -> shard.name().equals(home))
+                                .findFirst()
+                                .orElseThrow(),
+                        stored);
+            }
+            moveBlock.hold();
+        }
+    }
+
+    private void letMovesIn() {
+        if (moveBlock != null) {
+            moveBlock.close();
+        }
+    }
+
+    private void deleteReplayedRows(Site site, Collection<TableRule> rules) throws SQLException {
+        if (newShards.has(site.name()) && (stored == null || Stamp.read(site) == null)) {
+            newShards.deleteReplayedRows(site, rules);
+        }
     }
 
     /**
@@ -119,6 +167,13 @@ public final class Startup implements AutoCloseable {
     public void migrated(String shard) throws SQLException {
         Site site = site(shard);
         site.schemaChanged();
+        if (newShards.has(shard)) {
+            site.lock();
+            deleteReplayedRows(site, knownRules().values());
+            if (stored != null) {
+                site.unlock();
+            }
+        }
         if (stored == null
                 && !site.schema().tables().isEmpty()
                 && (shard.equals(home) || Stamp.read(site(home)) != null)) {
@@ -140,12 +195,16 @@ public final class Startup implements AutoCloseable {
     }
 
     public Outcome finish() throws SQLException {
+        letMovesIn();
         lock();
         // Read again: another instance may have stored new rules, or a migration tool dropped every table.
         Membership members = Membership.read(sites);
         Topology old = members == null ? null : members.stored();
         Schema schema = site(home).schema();
         Map<String, TableRule> rules = Rules.resolve(settings, mapped.values(), old, schema);
+        for (Site site : sites.values()) {
+            deleteReplayedRows(site, rules.values());
+        }
         Topology topology =
                 old != null ? old.withRules(rules) : new Topology(home, rows.firstMap(settings, rules.values()), rules);
         for (String shard : topology.serving()) {
@@ -191,6 +250,7 @@ public final class Startup implements AutoCloseable {
 
     @Override
     public void close() {
+        letMovesIn();
         sites.values().forEach(Site::close);
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each instance finds its own cluster's branches by their names, and no others. */
 class BranchNameTest {
-    private static final Dialect MYSQL = new Dialect(false, true, false, false, false);
+    private static final Dialect MYSQL = new Dialect(false, "", "", false);
 
     private final String cluster = UUID.randomUUID().toString();
 

@@ -185,7 +185,7 @@ class CommitTest {
         String transaction = shards.get(0)
                         .column(String.class, "select cluster_id from snowshard_shard")
                         .get(0) + ":crashed";
-        var h2 = new Dialect(true, false, true, true, false);
+        var h2 = Dialect.H2;
         try (Connection first = shards.get(0).connect();
                 Connection second = shards.get(1).connect()) {
             if (decided) {
