@@ -37,14 +37,7 @@ final class LeaseKeeper implements Resource {
     private static final int NO_SUCH_PLUGIN = 1524;
 
     private final Lease lease;
-    // An inherited thread-local could name the first caller's tenant, and a routing DataSource would lease there.
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
-            1,
-            Thread.ofPlatform()
-                    .name("snowshard-lease")
-                    .daemon()
-                    .inheritInheritableThreadLocals(false)
-                    .factory());
+    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(1, LeaseKeeper::newThread);
 
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Future<?> renewals;
@@ -53,6 +46,18 @@ final class LeaseKeeper implements Resource {
     LeaseKeeper(Lease lease) {
         this.lease = lease;
         thread.setRemoveOnCancelPolicy(true);
+    }
+
+    // An inherited thread-local could name the first caller's tenant, and a routing DataSource would lease there.
+    private static Thread newThread(Runnable task) {
+        Thread thread = Thread.ofPlatform()
+                .name("snowshard-lease")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(task);
+        // The JDK drops the class loader with them, but drivers find their services through it.
+        thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+        return thread;
     }
 
     /** Returns once a lease was taken or found to have time left. Callers check it again: a checkpoint may have ended it. */

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
@@ -79,6 +80,29 @@ class OneStoreTest {
         } finally {
             TENANT.remove();
         }
+    }
+
+    @Test
+    void theStoreIsReachedWithTheApplicationsClassLoader() {
+        Database database = Engine.H2.newDatabase();
+        var seen = new AtomicReference<ClassLoader>();
+        Connections.Borrow noting = () -> {
+            seen.set(Thread.currentThread().getContextClassLoader());
+            return database.connect();
+        };
+        ClassLoader before = Thread.currentThread().getContextClassLoader();
+        ClassLoader applications = new ClassLoader(before) {};
+        Thread.currentThread().setContextClassLoader(applications);
+        try (var ids = new IdGenerator(
+                new JdbcLeaseStore(new Connections(noting, Connection::close)),
+                LAYOUT,
+                NodeRange.all(LAYOUT),
+                Ticker.SYSTEM)) {
+            ids.start();
+        } finally {
+            Thread.currentThread().setContextClassLoader(before);
+        }
+        assertThat(seen.get()).isSameAs(applications);
     }
 
     @Test

@@ -15,6 +15,7 @@ import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import dev.snowshard.sharding.topology.Startup;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
@@ -66,7 +67,8 @@ final class Lifecycle implements Routing {
                         true,
                         now.dialect(),
                         now.topology(),
-                        () -> {});
+                        () -> {},
+                        new HashMap<>());
     }
 
     void migrated(String shard) {

@@ -8,6 +8,7 @@ import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
+import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import java.io.PrintWriter;
@@ -36,6 +37,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
         private final String shard;
         private final MigrationCheck check;
         private boolean used;
+        private boolean rehearsing;
         private @Nullable StatementRefusedException refusal;
 
         private Migration(String shard) {
@@ -50,11 +52,18 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
         }
 
         private boolean runs(String sql, Connection connection) throws SQLException {
-            try {
+            try { // Flyway asks which server it talks to before each script.
+                if (rehearsing && !sql.equalsIgnoreCase("select version()")) {
+                    check.rehearse(sql, connection);
+                    return false;
+                }
                 return check.runs(sql, connection);
             } catch (StatementRefusedException e) {
-                refusal = e;
-                throw e;
+                refusal = rehearsing
+                        ? e
+                        : e.adding("Whatever this migration committed before it is on shard " + shard
+                                + " and on no later one: undo that there");
+                throw refusal;
             }
         }
 
@@ -88,6 +97,9 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
             return dataSource.isWrapperFor(ShardedDataSource.class) ? dataSource.unwrap(ShardedDataSource.class) : null;
         } catch (SQLException e) {
             throw new IllegalStateException(e);
+        } catch (IllegalStateException noTarget) {
+            // A routing DataSource with no tenant at hand.
+            return null;
         }
     }
 
@@ -121,6 +133,19 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
 
     public Migration migrate(String shard) {
         return new Migration(shard);
+    }
+
+    /** Runs a script of this thread's migration with each statement checked and none sent, so that a refusal comes before any change. */
+    public void rehearse(Jdbc.Step script) throws SQLException {
+        Migration current = migration.get();
+        if (current != null && current.shard.equals(home())) {
+            current.rehearsing = true;
+            try {
+                script.run();
+            } finally {
+                current.rehearsing = false;
+            }
+        }
     }
 
     /** Checks the schema and stores the topology, unless that is done. */

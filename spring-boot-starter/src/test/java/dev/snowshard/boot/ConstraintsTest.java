@@ -181,6 +181,6 @@ class ConstraintsTest {
                         "create table audit (id bigint)",
                         "create trigger audited after insert on item for each row insert into audit values (new.id)");
 
-        assertThat(app.refusal()).contains("trigger audited on item uses audit");
+        assertThat(app.refusal()).contains("trigger audited on item runs 'insert into audit");
     }
 }

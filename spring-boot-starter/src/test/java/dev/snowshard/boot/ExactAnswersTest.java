@@ -13,6 +13,8 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -106,6 +108,7 @@ class ExactAnswersTest {
                 "select id, -id from thing order by + (2)",
                 "select id, -id x from thing order by +x",
                 "select twice(n) from thing order by id",
+                "select sql_no_cache (id) from thing order by 1",
                 "select 1 from thing where rand() < 2",
                 "select id from doc where match (body) against ('apple' in boolean mode) order by id",
                 "select id from doc where id < 9 and match (body) against ('+apple -melon' in boolean mode) > 0 order by id",
@@ -168,6 +171,29 @@ class ExactAnswersTest {
                     .extracting("values")
                     .isEqualTo(List.of(List.of(1L)));
         }
+    }
+
+    @Test
+    void theClocksRunOnAfterAStatementHasHadOneTime() {
+        Supplier<Map<String, String>> times = () -> twins.running()
+                .shards()
+                .onEach(_ -> twins.running().jdbc().queryForObject("select now(6)", String.class));
+        for (String sql : List.of(
+                "select count(*) from thing where now(6) > 0",
+                "select id from thing where now(6) > exp(1000)",
+                "update thing set n = n where now() > 0")) {
+            twins.assertSame(sql);
+            Map<String, String> before = times.get();
+            times.get().forEach((shard, time) -> assertThat(time).isGreaterThan(before.get(shard)));
+        }
+    }
+
+    @Test
+    void aShardedTableThatCannotRollBackRefusesTheStart() {
+        App app = App.sharded(Engine.MYSQL, 2)
+                .rule("old", "modulo")
+                .onEveryShard("create table old (id int primary key) engine = MyISAM");
+        assertThat(app.refusal()).contains("cannot roll back", "engine = InnoDB");
     }
 
     @Test

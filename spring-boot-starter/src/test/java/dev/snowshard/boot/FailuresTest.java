@@ -41,6 +41,7 @@ class FailuresTest {
         "create table account (id int primary key, balance int not null, check (balance >= 0))",
         "create table note (id int auto_increment primary key, name varchar(9) unique)",
         "create table colour (id int primary key)",
+        "create table legacy (id int primary key) engine = MyISAM",
         """
         create trigger no_room before update on account for each row
           if new.balance = 1206 then signal sqlstate 'HY000' set mysql_errno = 1206; end if"""
@@ -214,6 +215,8 @@ class FailuresTest {
                 "insert ignore into note (name) values (?)",
                 "insert into note (name) values (?)",
                 "insert into colour values (?)",
+                "insert into legacy values (?)",
+                "update account set balance = 99 where id = ? - 70 -- a comment",
                 "update account set balance = balance - 60 where id = ? - 70")) {
             for (List<List<Integer>> entries : List.of(withRepeats, allNew)) {
                 twins.assertSame(sql, connection -> {

@@ -12,7 +12,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
@@ -128,8 +127,9 @@ class JdbcTest {
 
         connection.setAutoCommit(false);
         assertThatThrownBy(() -> statement.execute(clash)).isInstanceOf(SQLException.class);
-        assertThatThrownBy(connection::commit).isInstanceOf(SQLTransactionRollbackException.class);
-        assertThat(ids()).containsExactly(0, 1, 2, 3);
+        statement.execute("insert into num (id) values (8)");
+        connection.commit();
+        assertThat(ids()).containsExactly(0, 1, 2, 3, 8);
     }
 
     @Test

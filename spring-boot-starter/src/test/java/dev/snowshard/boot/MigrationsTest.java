@@ -99,6 +99,8 @@ class MigrationsTest {
                 "/*!40101 set @old = 1 */ // /*!40000 update member set posts = 2 */",
                 "set @sql = 'update member set posts = posts + 1' // prepare step from @sql // execute step",
                 "select * from post where 0 = 1",
+                "create table empty_copy as select * from post where 1 = 0 // drop table empty_copy",
+                "create table names as select name as member from colour // drop table names",
                 """
         create procedure step() begin
           if not exists (select 1 from information_schema.columns where table_schema = database() and column_name = 'body') then
@@ -129,6 +131,13 @@ class MigrationsTest {
             create temporary table scratch as table post | one shard's rows only
             alter table colour add made datetime default now() | each copy
             alter table reply drop column post_id | decides the shard
+            alter table post add seq serial | number the rows by itself
+            alter table member modify posts int not null auto_increment unique | number the rows by itself
+            set @q = (select if(count(*) = 0, 'delete from post', 'do 0') from setting) // prepare step from @q // execute step | another way on each shard
+            select count(*) from setting // delete from reply | another way on each shard
+            set @t = uuid() // prepare step from 'update post set title = ?' // execute step using @t | EXECUTE ... USING
+            create procedure hide(post_id bigint) delete from reply where post_id in (select id from post) // call hide(1) | named like the key
+            create table tmp like shade // insert into tmp values (1) // rename table shade to gone, tmp to shade | its own rows of tmp
             /*!50003 delete from post where author_id not in (select id from member) */ | can be on another shard
             set @sql = 'delete from post limit 1' // prepare step from @sql | LIMIT
             create view named as select * from member // delete from post where author_id not in (select id from named) | view named uses member
@@ -163,10 +172,45 @@ class MigrationsTest {
         try (Running running = app.start()) {
             fill(running.jdbc()::update);
         }
-        Files.writeString(folder.resolve("V2__clean_up.sql"), CLEAN_UP);
+        String harmless =
+                "update post set replies = replies + 1; alter table post add made timestamp(6) default current_timestamp(6);";
+        Files.writeString(folder.resolve("V2__clean_up.sql"), harmless + CLEAN_UP);
         assertThat(app.refusal())
                 .contains("a migration runs on each shard", "can be on another shard", "from the application");
-        assertThat(app.counts("post")).containsOnly(20L);
+        assertThat(app.counts("post where replies = 0")).containsOnly(20L);
+
+        // Nothing of it has run, so it needs no repair.
+        Files.writeString(folder.resolve("V2__clean_up.sql"), harmless);
+        try (Running running = app.start()) {
+            assertThat(app.counts("post where replies = 1")).containsOnly(20L);
+            assertThat(running.jdbc().queryForList("select distinct made from post"))
+                    .hasSizeBetween(1, engine == Engine.MYSQL ? 1 : 3);
+        }
+    }
+
+    @Test
+    void liquibasesOwnDataChangesRun() throws IOException {
+        Path log = Files.writeString(folder.resolve("log.yaml"), """
+        databaseChangeLog:
+          - changeSet:
+              id: rows
+              author: test
+              preConditions: [ { tableExists: { tableName: post } } ]
+              changes:
+                - update: { tableName: post, columns: [ { column: { name: title, value: changed } } ], where: id < 30 }
+                - insert: { tableName: colour, columns: [ { column: { name: id, valueNumeric: 2 } } ] }
+                - delete: { tableName: reply, where: post_id = 70 }
+        """);
+        App app = StoredProgramsTest.forum(Engine.MYSQL).onEveryShard(StoredProgramsTest.TABLES);
+        try (Running running = app.start()) {
+            fill(running.jdbc()::update);
+        }
+        app.set("spring.liquibase.enabled", "true")
+                .set("spring.liquibase.change-log", log.toUri())
+                .start()
+                .close();
+        assertThat(List.of(app.counts("post where title = 'changed'"), app.counts("colour"), app.counts("reply")))
+                .containsExactly(List.of(10L, 10L, 10L), List.of(2L, 2L, 2L), List.of(0L, 2L, 1L));
     }
 
     @Test

@@ -91,16 +91,12 @@ final class Execution {
 
     void run(Route route, Call call) throws SQLException {
         checkWritable(route);
-        UnaryOperator<Step> timed = atOneTime(route);
         if (route.spread() == Spread.SCHEMA || route.traits().kind() == Traits.Kind.TRUNCATE) {
             session.outsideTransaction(() -> runAlone(route, call));
+        } else if (needsOneTime(route)) {
+            sendAtOneTime(route, call);
         } else {
-            send(
-                    route.traits().readsClock()
-                            ? route.withSteps(route.steps().stream().map(timed).toList())
-                            : route,
-                    timed,
-                    call);
+            send(route, UnaryOperator.identity(), call);
         }
         // What ran in a session may have had effects, and must not be run again. Tables with no rule never move.
         if ((rows != null || merged != null)
@@ -110,18 +106,36 @@ final class Execution {
         checkGuard(route, count);
     }
 
-    private UnaryOperator<Step> atOneTime(Route route) throws SQLException {
-        boolean once =
-                route.spread() == Spread.ANY || (route.steps().size() == 1 && !(route.merge() instanceof Merge.Groups));
-        if (!route.traits().readsClock() || once) {
-            return UnaryOperator.identity();
-        }
-        Link link = session.linkForQuestions(route.steps().getFirst().shard());
+    private static boolean needsOneTime(Route route) {
+        return route.traits().readsClock()
+                && route.spread() != Spread.ANY
+                && (route.steps().size() > 1 || route.merge() instanceof Merge.Groups);
+    }
+
+    private void sendAtOneTime(Route route, Call call) throws SQLException {
+        Link asked = session.linkForQuestions(route.steps().getFirst().shard());
+        StatementClock clock;
         try {
-            return StatementClock.read(
-                    link.driver(), session.cluster().routing().dialect())::applyTo;
+            clock = StatementClock.read(
+                    asked.driver(), session.cluster().routing().dialect());
         } catch (SQLException e) {
-            throw statements.noted(link, e);
+            throw statements.noted(asked, e);
+        }
+        try {
+            send(route.withSteps(route.steps().stream().map(clock::applyTo).toList()), clock::applyTo, call);
+        } finally {
+            List<Link> links = statements.links().stream().distinct().toList();
+            session.cluster().fanout().run(0, links.size(), i -> restart(clock, links.get(i)));
+        }
+    }
+
+    /** Never fails, as the statement's outcome stands. */
+    private void restart(StatementClock clock, Link link) {
+        try {
+            clock.restart(link.driver());
+        } catch (SQLException e) {
+            link.discard();
+            session.transaction().failed(link, e);
         }
     }
 

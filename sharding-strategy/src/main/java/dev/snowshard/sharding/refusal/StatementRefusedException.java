@@ -12,11 +12,13 @@ import java.util.TreeSet;
 public final class StatementRefusedException extends SQLFeatureNotSupportedException {
     private static final long serialVersionUID = 1L;
 
+    private final TreeSet<String> tables;
     private final String why;
     private final String fix;
 
     public StatementRefusedException(Collection<String> tables, String why, String fix) {
         super("Snowshard refused a statement" + on(tables) + ": " + why + ". " + fix + ".", "42000");
+        this.tables = new TreeSet<>(tables);
         this.why = why;
         this.fix = fix;
     }
@@ -24,6 +26,11 @@ public final class StatementRefusedException extends SQLFeatureNotSupportedExcep
     /** The reason, as part of a sentence. */
     public String why() {
         return why;
+    }
+
+    /** The same with one more sentence of advice. */
+    public StatementRefusedException adding(String advice) {
+        return new StatementRefusedException(tables, why, fix + ". " + advice);
     }
 
     /** What to do instead. */

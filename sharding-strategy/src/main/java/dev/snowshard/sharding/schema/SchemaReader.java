@@ -4,10 +4,12 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -19,7 +21,7 @@ final class SchemaReader {
             select c.table_name, column_name, column_type, collation_name, extra like '%auto_increment%',
                    generation_expression <> '',
                    concat(if(extra like '%DEFAULT_GENERATED%', column_default, ''), ' ', extra),
-              extra like '%INVISIBLE%'
+              extra like '%INVISIBLE%', engine = 'InnoDB'
             from information_schema.columns c join information_schema.tables t
                  on t.table_schema = c.table_schema and t.table_name = c.table_name
             where c.table_schema = database() and table_type = 'BASE TABLE' order by ordinal_position""", """
@@ -44,7 +46,7 @@ final class SchemaReader {
     private static final Queries H2 = new Queries("""
             select c.table_name, column_name, data_type_sql(c.table_schema, c.table_name, 'TABLE', dtd_identifier),
                    nullif(collation_name, 'OFF'), is_identity = 'YES', is_generated = 'ALWAYS',
-                   concat(column_default, ' ', column_on_update), not is_visible
+                   concat(column_default, ' ', column_on_update), not is_visible, true
             from information_schema.columns c join information_schema.tables t
                  on t.table_schema = c.table_schema and t.table_name = c.table_name
             where c.table_schema = current_schema and table_type = 'BASE TABLE' order by ordinal_position""", """
@@ -90,11 +92,22 @@ final class SchemaReader {
                 byTable(queries.uniques(), row -> new IndexPart(row.getString(2), lower(row, 3), row.getBoolean(4)));
         Map<String, List<Reference>> references = byTable(queries.foreignKeys(), SchemaReader::reference);
         Map<String, Table> tables = new TreeMap<>();
-        byTable(queries.columns(), SchemaReader::column).forEach((name, columns) -> {
-            Table table = table(
-                    name, columns, indexes.getOrDefault(name, List.of()), references.getOrDefault(name, List.of()));
-            tables.put(table.name(), table);
-        });
+        Set<String> transactional = new HashSet<>();
+        byTable(queries.columns(), row -> {
+                    if (row.getBoolean(9)) {
+                        transactional.add(row.getString(1));
+                    }
+                    return column(row);
+                })
+                .forEach((name, columns) -> {
+                    Table table = table(
+                            name,
+                            columns,
+                            indexes.getOrDefault(name, List.of()),
+                            references.getOrDefault(name, List.of()),
+                            transactional.contains(name));
+                    tables.put(table.name(), table);
+                });
         List<Schema.Program> programs = new ArrayList<>();
         for (Schema.Program program : Jdbc.list(connection, queries.programs(), SchemaReader::program)) {
             programs.add(asWritten(program));
@@ -102,17 +115,18 @@ final class SchemaReader {
         return new Schema(dialect, tables, List.copyOf(programs));
     }
 
-    /** The catalog drops the escapes from a body's strings, so that it no longer shows where they end. */
+    /** The catalog drops the escapes from a body's strings, so that it no longer shows where they end, and has no parameters. */
     private Schema.Program asWritten(Schema.Program listed) throws SQLException {
         String body = listed.body();
         String kind = listed.kind();
-        String definition = body == null || !body.matches("(?s).*['\"].*") || kind.equals("view")
-                ? body
-                : Jdbc.list(
-                                connection,
-                                "show create " + kind + " " + dialect.quote(listed.name()),
-                                row -> row.getString(kind.equals("event") ? 4 : 3))
-                        .getFirst();
+        String definition =
+                body == null || !(body.matches("(?s).*['\"].*") || kind.equals("procedure")) || kind.equals("view")
+                        ? body
+                        : Jdbc.list(
+                                        connection,
+                                        "show create " + kind + " " + dialect.quote(listed.name()),
+                                        row -> row.getString(kind.equals("event") ? 4 : 3))
+                                .getFirst();
         return new Schema.Program(kind, listed.name().toLowerCase(Locale.ROOT), listed.table(), definition);
     }
 
@@ -122,7 +136,12 @@ final class SchemaReader {
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
     }
 
-    private static Table table(String name, List<Column> columns, List<IndexPart> parts, List<Reference> references) {
+    private static Table table(
+            String name,
+            List<Column> columns,
+            List<IndexPart> parts,
+            List<Reference> references,
+            boolean transactional) {
         List<String> primaryKey =
                 parts.stream().filter(IndexPart::primary).map(IndexPart::column).toList();
         List<Table.Unique> uniques = grouped(parts.stream().filter(part -> !part.primary()), IndexPart::index)
@@ -144,7 +163,12 @@ final class SchemaReader {
         List<Column> declared =
                 columns.stream().filter(column -> !isGeneratedKey(column)).toList();
         return new Table(
-                name, declared, declared.size() < columns.size() ? List.of() : primaryKey, uniques, foreignKeys);
+                name,
+                declared,
+                declared.size() < columns.size() ? List.of() : primaryKey,
+                uniques,
+                foreignKeys,
+                transactional);
     }
 
     /** Whether it is what {@code sql_generate_invisible_primary_key} adds to a table with no primary key. */

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * One table and its constraints. Names are in lower case.
  *
  * @param storedName the name in the catalog's own letter case
+ * @param transactional false for an engine that cannot roll back, such as MyISAM
  */
 public record Table(
         String storedName,
         List<Column> columns,
         List<String> primaryKey,
         List<Unique> uniques,
-        List<ForeignKey> foreignKeys) {
+        List<ForeignKey> foreignKeys,
+        boolean transactional) {
 
     /** The invisible primary key that MySQL can add by itself. It is not among the columns. */
     public static final String GENERATED_KEY = "my_row_id";

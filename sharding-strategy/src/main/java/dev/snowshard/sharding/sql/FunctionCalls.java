@@ -24,7 +24,20 @@ public final class FunctionCalls {
 
     /** After these words, a name and a bracket are a table with its columns, a type, an index or a procedure. */
     private static final Set<String> BEFORE_NO_CALL = Set.of(
-            ")", "into", "insert", "replace", "ignore", "as", "table", "references", "call", "key", "index", "unique");
+            ")",
+            "into",
+            "insert",
+            "low_priority",
+            "delayed",
+            "replace",
+            "ignore",
+            "as",
+            "table",
+            "references",
+            "call",
+            "key",
+            "index",
+            "unique");
 
     private final List<Call> calls = new ArrayList<>();
 

@@ -34,6 +34,7 @@ final class GroupsPlanner {
     private final List<Block.Item> groups;
 
     private final Map<Integer, Integer> passedOn = new HashMap<>();
+    private boolean inHaving;
 
     GroupsPlanner(Shape shape, List<Long> drivers) {
         this.shape = shape;
@@ -87,7 +88,9 @@ final class GroupsPlanner {
             sql.add(" group by ").add(Sql.join(keys));
         }
         if (block.select().havingClause() != null) {
+            inHaving = true;
             sql.add(" having ").add(finished(block.select().havingClause().expr(), true));
+            inHaving = false;
         }
         if (!block.orderBy().isEmpty() && !groups.isEmpty()) {
             sql.add(" order by ")
@@ -148,13 +151,14 @@ final class GroupsPlanner {
     private Sql finished(Block.Item item) {
         if (item.expression() == null) {
             return requireNonNullElseGet(
-                    groupsByShape.get(item.sql().text()), () -> parts.dependentPart(item.sql(), item.field()));
+                    groupsByShape.get(item.sql().text()),
+                    () -> parts.dependentPart(item.sql(), item.field(), inHaving));
         }
         // An item that is wholly free of aggregates is evaluated on the shards, whatever its operators.
         if (!groups.isEmpty() && Trees.aggregates(item.expression()).isEmpty()) {
             return requireNonNullElseGet(
                     groupsByShape.get(statement.shape(item.expression())),
-                    () -> parts.dependentPart(item.sql(), item.field()));
+                    () -> parts.dependentPart(item.sql(), item.field(), inHaving));
         }
         return statement.copy(item.expression(), node -> replacement(node, column -> null));
     }
@@ -205,7 +209,7 @@ final class GroupsPlanner {
                         && (usesRow || !Trees.find(node, SubqueryContext.class).isEmpty())
                 ? requireNonNullElseGet(
                         groupsByShape.get(statement.shape(node)),
-                        () -> parts.dependentPart(statement.copy(node), block.fieldOf(node)))
+                        () -> parts.dependentPart(statement.copy(node), block.fieldOf(node), inHaving))
                 : statement.copy(node);
     }
 

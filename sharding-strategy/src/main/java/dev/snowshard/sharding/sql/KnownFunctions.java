@@ -28,6 +28,7 @@ final class KnownFunctions {
             limit match mediumint nchar next not numeric nvarchar of offset on or over partition precision real recursive
             regexp return rlike rollup row select set smallint some straight_join text then tinyint to trailing union
             until update using value values varbinary varchar varchar_ignorecase varying when where while window xor
+            high_priority sql_big_result sql_buffer_result sql_no_cache sql_small_result
             """;
 
     private static final String NUMBERS = """
@@ -71,7 +72,9 @@ final class KnownFunctions {
             st_isclosed st_isempty st_issimple st_isvalid st_latfromgeohash st_latitude st_length st_linefromtext
             st_longfromgeohash st_longitude st_makeenvelope st_numpoints st_overlaps st_pointfromgeohash st_pointfromtext
             st_pointfromwkb st_pointn st_polyfromtext st_polygonfromtext st_simplify st_srid st_startpoint st_swapxy
-            st_symdifference st_touches st_transform st_union st_within st_x st_y
+            st_symdifference st_touches st_transform st_union st_within st_x st_y st_geomcollfromtext
+            st_geometryfromtext st_geometryn st_numgeometries st_exteriorring st_mpolyfromtext st_mpointfromtext
+            json_storage_size
             """;
 
     private static final String CHOICES = """

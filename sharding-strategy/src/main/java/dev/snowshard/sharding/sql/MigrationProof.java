@@ -1,7 +1,10 @@
 package dev.snowshard.sharding.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
+import dev.snowshard.sharding.schema.Column;
 import dev.snowshard.sharding.schema.Schema;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -10,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -50,10 +54,7 @@ final class MigrationProof {
         checkNoNewShardedRows(change);
         if (change.tables().stream().anyMatch(catalog::isBroadcast)
                 && change.tables().stream().noneMatch(isSharded)) {
-            var calls = new FunctionCalls(statement, catalog.schema());
-            if (calls.has(KnownFunctions.Dependence.CLOCK) || calls.has(KnownFunctions.Dependence.EACH_CALL)) {
-                calls.checkForCopies();
-            }
+            new FunctionCalls(statement, catalog.schema()).checkForCopies();
         }
     }
 
@@ -87,10 +88,7 @@ final class MigrationProof {
     private void checkRows(Tokens statement) throws SQLException {
         Change change = Change.of(statement);
         checkNoNewShardedRows(change);
-        int where = statement.find(0, "where");
-        if (statement.are(0, "select")
-                && statement.text(where, statement.size()).matches("(?i)where\\s+(0\\s*=\\s*1|1\\s*=\\s*0)")) {
-            // This is how the tools ask for a table's columns.
+        if (asksForNoRow(statement)) {
             return;
         }
         if (statement.are(0, "merge") && usedTables(statement).stream().allMatch(catalog::isBroadcast)) {
@@ -114,6 +112,14 @@ final class MigrationProof {
         }
     }
 
+    /** This is how tools ask for a table's columns, and how scripts copy them. */
+    private static boolean asksForNoRow(Tokens query) {
+        return query.are(0, "select")
+                && query.find(0, "(", "union") == query.size()
+                && query.text(query.find(0, "where"), query.size())
+                        .matches("(?i)where\\s+(0\\s*=\\s*1|1\\s*=\\s*0|false)");
+    }
+
     /** The planner's proof holds for any shard: one that has none of the rows is left as it is. */
     private Route route(Tokens statement) throws SQLException {
         int markers = (int) IntStream.range(0, statement.size())
@@ -125,7 +131,7 @@ final class MigrationProof {
         } catch (StatementRefusedException e) {
             throw new Refusal(
                     "a migration runs on each shard, and " + e.why(),
-                    e.fix().replaceAll(",? or " + Refusal.EACH_SHARD, "") + ". Otherwise: " + FROM_THE_APPLICATION);
+                    e.why().contains("broadcast") ? e.fix() : FROM_THE_APPLICATION);
         }
         if (route.guard() != null) {
             throw new Refusal(
@@ -141,7 +147,7 @@ final class MigrationProof {
                 && catalog.owners().size() > 1) {
             throw new Refusal(
                     "a migration runs on each shard, so each would get a copy of these rows",
-                    "Move the rows to data.sql, which is routed, or insert them from the application");
+                    "Insert them from the application, or move them to data.sql, which is routed and runs at each start under spring.sql.init.mode=always");
         }
     }
 
@@ -158,6 +164,9 @@ final class MigrationProof {
                         .findFirst()
                         .orElse(ddl.size()),
                 ddl.size());
+        if (asksForNoRow(query)) {
+            return;
+        }
         Set<String> read = usedTables(query);
         if (read.stream().anyMatch(isSharded)) {
             throw new Refusal(
@@ -176,6 +185,18 @@ final class MigrationProof {
         at += ddl.are(at, "if") ? 2 : 0;
         at += ddl.are(at + 1, ".") ? 2 : 0;
         String table = at < ddl.size() ? ddl.name(at) : "";
+        boolean numbers = IntStream.range(at + 3, ddl.size())
+                .anyMatch(i -> ddl.are(i, "auto_increment")
+                        ? !ddl.word(i + 1).matches("=|\\d+")
+                        : ddl.are(i, "serial")
+                                && !ddl.word(i - 1).matches("add|column|drop|modify|change|to|after|\\(|,"));
+        if (numbers
+                && catalog.hasRule(table)
+                && catalog.schema().table(table).columns().stream().noneMatch(Column::identity)) {
+            throw new Refusal(
+                    "each shard would number the rows by itself",
+                    "Add a plain column, and fill it from the application");
+        }
         for (int i = at + 1; i < ddl.size() - 1; i++) {
             int column = ddl.are(i + 1, "column") ? i + 2 : i + 1;
             boolean replaced = column < ddl.size()
@@ -189,15 +210,15 @@ final class MigrationProof {
                         "it takes away the column that decides the shard that a row is on, or swaps the rows for others",
                         "Create a new table with a rule of its own, and copy the rows from the application");
             }
-            boolean fills = ddl.are(i, "auto_increment") && !ddl.word(i + 1).matches("=|\\d+") && ddl.contain("add");
-            if (fills && catalog.hasRule(table)) {
-                throw new Refusal(
-                        "each shard would number the rows by itself",
-                        "Add a plain column, and fill it from the application");
-            }
+
             if (ddl.are(i, "default") && catalog.isBroadcast(table) && ddl.contain("add")) {
                 int end = ddl.are(i + 1, "(") ? ddl.closing(i + 1) : ddl.are(i + 2, "(") ? ddl.closing(i + 2) : i + 1;
-                new FunctionCalls(ddl.slice(i + 1, Math.min(end + 1, ddl.size())), catalog.schema()).checkForCopies();
+                FunctionCalls.unsafeForCopies(ddl.text(i + 1, Math.min(end + 1, ddl.size())), catalog.schema())
+                        .ifPresent(call -> {
+                            throw new Refusal(
+                                    call + " would fill each copy of a broadcast table differently",
+                                    "Give the column a fixed default, and set its value in Java");
+                        });
             }
         }
     }
@@ -218,7 +239,7 @@ final class MigrationProof {
             new TriggerProof(catalog.schema(), catalog.topology().rules())
                     .faultOf(program)
                     .ifPresent(fault -> {
-                        throw new Refusal(fault, TriggerProof.FIX);
+                        throw new Refusal(fault, TriggerProof.FIX.replace("Drop the trigger", "Leave the trigger out"));
                     });
         } else if (program.kind().equals("event")
                 && usedTables(ProgramBody.tokensOf(program, catalog.schema())).stream()
@@ -277,7 +298,7 @@ final class MigrationProof {
                 .or(() -> text.contain("handler") || text.contain("diagnostics")
                         ? Optional.of("a statement's outcome")
                         : Optional.empty())
-                .or(() -> body.variables().stream()
+                .or(() -> Stream.concat(body.variables().stream(), parametersOf(routine).stream())
                         .filter(name -> catalog.topology().rules().values().stream()
                                 .anyMatch(rule -> rule.strategyOf(name) != null))
                         .map(name -> "a variable named like the key " + name)
@@ -290,9 +311,20 @@ final class MigrationProof {
         }
     }
 
+    private Set<String> parametersOf(Schema.Program routine) {
+        var definition =
+                new Tokens(requireNonNull(routine.body()), catalog.schema().dialect());
+        int open = definition.find(0, "(");
+        return definition.names(open, definition.closing(open));
+    }
+
     /** The tables that it names, itself or through views and routines. */
     private Set<String> usedTables(Tokens tokens) {
-        Set<String> used = tokens.names(0, tokens.size());
+        Set<String> used = IntStream.range(0, tokens.size())
+                .filter(i -> !tokens.are(i - 1, "as"))
+                .mapToObj(i -> tokens.names(i, i + 1))
+                .flatMap(Set::stream)
+                .collect(Collectors.toCollection(HashSet::new));
         catalog.programsAmong(Set.copyOf(used)).values().forEach(used::addAll);
         used.retainAll(catalog.schema().tables().keySet());
         return used;

@@ -201,9 +201,10 @@ final class PartColumns {
     }
 
     /** A value that is the same for all rows of a group. */
-    Sql dependentPart(Sql expression, Field field) {
+    Sql dependentPart(Sql expression, Field field, boolean inHaving) {
         String column = Merge.partColumn(valuePart(expression, field));
-        return Sql.of(statement.h2() ? "min(" + column + ")" : column);
+        // By itself it keeps its exact type, but HAVING takes no column that is not grouped by.
+        return Sql.of(statement.h2() || inHaving ? "min(" + column + ")" : column);
     }
 
     private int valuePart(Sql expression, Field field) {

@@ -1,7 +1,9 @@
 package dev.snowshard.sharding.sql;
 
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.LockClauseContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.QuerySpecificationContext;
 import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.TableNameContext;
@@ -25,14 +27,22 @@ final class RowLocks {
                 for (Scope.Source source : analysis.sourcesOf(select)) {
                     if (source.table() != null
                             && analysis.catalog().isBroadcast(source.table())
-                            && (named.isEmpty() || named.contains(source.alias()))) {
+                            && (named.isEmpty() || named.contains(source.alias()))
+                            && !(statement.h2() && onlyFilters(source, select))) {
                         throw new Refusal(
                                 "it would lock rows of the broadcast table " + source.table()
                                         + " in one copy only, which keeps out nobody who locks them in another",
-                                "Name the sharded tables after FOR UPDATE OF, and lock the broadcast rows with a query of their own");
+                                "Name only the sharded tables after FOR UPDATE OF or, in JPQL, leave that join out. Lock the broadcast rows with a query of their own");
                     }
                 }
             }
         }
+    }
+
+    /** Hibernate cannot name the tables to lock on H2, so there a table that gives no column counts as not named. */
+    private static boolean onlyFilters(Scope.Source source, QuerySpecificationContext select) {
+        return Stream.of(select.projections().getText().split(","))
+                .allMatch(item -> item.matches("\\w+\\.\\w+")
+                        && !item.toLowerCase(Locale.ROOT).startsWith(source.alias() + "."));
     }
 }

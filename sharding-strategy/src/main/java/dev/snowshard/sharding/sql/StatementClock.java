@@ -41,6 +41,18 @@ public record StatementClock(Dialect dialect, String time) {
                         .anyMatch(program -> program.table() != null && written.contains(program.table()));
     }
 
+    /** Stops a MySQL session's clock at this time. */
+    void stop(Connection shard) throws SQLException {
+        Jdbc.execute(shard, "set timestamp = " + time);
+    }
+
+    /** Needed after a step with this time: MySQL leaves the session's clock stopped when a hint has set it. */
+    public void restart(Connection shard) throws SQLException {
+        if (!dialect.h2()) {
+            Jdbc.execute(shard, "set timestamp = default");
+        }
+    }
+
     /** The step with this time in place of its shard's. */
     public Route.Step applyTo(Route.Step step) {
         var tokens = new Tokens(step.sql(), dialect);

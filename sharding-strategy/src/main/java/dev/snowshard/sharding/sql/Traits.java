@@ -19,7 +19,7 @@ public record Traits(Kind kind, boolean readsClock, boolean changesSession) {
         QUERY,
         /** It adds exactly one row or fails, and does the same as one row of a longer insert. */
         INSERT_ONE,
-        /** An UPDATE or a DELETE. */
+        /** An UPDATE or a DELETE that can be sent together with others, and taken back. */
         CHANGE,
         /** A DELETE that stands for a TRUNCATE, and so commits before and after itself. */
         TRUNCATE,
@@ -36,7 +36,15 @@ public record Traits(Kind kind, boolean readsClock, boolean changesSession) {
             case "truncate" -> Kind.TRUNCATE;
             default -> Kind.OTHER;
         };
-        return new Traits(kind, StatementClock.isReadBy(tokens, calls, schema), false);
+        // The driver joins a batch's entries with semicolons, which a comment at the end would swallow.
+        boolean joinable = tokens.end() == tokens.sql().stripTrailing().length()
+                && Change.of(tokens).tables().stream()
+                        .filter(schema.tables()::containsKey)
+                        .allMatch(table -> schema.table(table).transactional());
+        return new Traits(
+                joinable || (kind != Kind.CHANGE && kind != Kind.INSERT_ONE) ? kind : Kind.OTHER,
+                StatementClock.isReadBy(tokens, calls, schema),
+                false);
     }
 
     // Outside strict mode, a null for a NOT NULL column fails one row, but is adjusted in one of several.

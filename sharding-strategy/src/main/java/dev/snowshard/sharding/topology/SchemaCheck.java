@@ -44,6 +44,12 @@ final class SchemaCheck {
                     "Shard %s has no table %s.".formatted(shard, rule.table()),
                     "Create the schema on every shard: ddl-auto, Flyway, Liquibase and schema.sql all do.");
         }
+        if (!table.transactional()) {
+            throw new StartRefusedException(
+                    "On shard %s, table %s has an engine that cannot roll back, so a write could reach only some of its shards."
+                            .formatted(shard, rule.table()),
+                    "Run: alter table " + rule.table() + " engine = InnoDB");
+        }
         if (!rule.sharded()) {
             table.columns().forEach(column -> checkCopied(table, column));
             return;

@@ -10,6 +10,7 @@ import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.MigrationCheck;
+import dev.snowshard.sharding.sql.StatementClock;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -30,6 +31,7 @@ public final class Startup implements AutoCloseable {
     private final ExistingRows rows = new ExistingRows(sites);
     private final Map<String, TableRule> mapped = new HashMap<>();
     private final NewShards newShards = new NewShards();
+    private final Map<String, StatementClock> migrationTimes = new HashMap<>();
     private final String cluster;
     private final String home;
     private final SlotMap map;
@@ -119,7 +121,7 @@ public final class Startup implements AutoCloseable {
                 : startsEmpty && topology.serving().size() > 1
                         ? MigrationCheck.Role.EMPTY_HOME
                         : MigrationCheck.Role.in(topology, shard);
-        return new MigrationCheck(shard, role, stored != null, dialect(), topology, this::keepMovesOut);
+        return new MigrationCheck(shard, role, stored != null, dialect(), topology, this::keepMovesOut, migrationTimes);
     }
 
     private Map<String, TableRule> knownRules() {

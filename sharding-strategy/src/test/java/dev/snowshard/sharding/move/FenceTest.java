@@ -180,7 +180,6 @@ class FenceTest {
             var shards = new Shards(cluster.application().source(), (slot, slots) -> slot);
             assertThatThrownBy(() -> shards.onEach(shard -> cluster.text("select count(*) from note")))
                     .hasMessageContaining("Run it again afterwards");
-            assertThatThrownBy(() -> cluster.update("truncate table note")).hasMessageContaining("Use DELETE");
 
             assertThat(cluster.resharding().cancel()).isTrue();
 

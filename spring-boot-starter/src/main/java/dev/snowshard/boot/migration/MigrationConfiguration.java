@@ -59,6 +59,15 @@ public final class MigrationConfiguration {
                 settings.getProperty("spring.liquibase.password"));
     }
 
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.flywaydb.core.Flyway")
+    static final class WithFlyway {
+        @Bean
+        FlywayRehearsal snowshardFlywayRehearsal(DataSource dataSource) {
+            return new FlywayRehearsal(dataSource);
+        }
+    }
+
     private static DataSource as(DataSource dataSource, @Nullable String username, @Nullable String password) {
         if (username == null) {
             return dataSource;

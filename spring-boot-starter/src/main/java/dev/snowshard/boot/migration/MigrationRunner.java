@@ -67,7 +67,17 @@ public final class MigrationRunner implements BeanPostProcessor {
                             ((InitializingBean) bean).afterPropertiesSet();
                         } catch (Exception e) {
                             throw new BeanCreationException(
-                                    name, "The migration failed on shard " + shard + ": " + e.getMessage(), e);
+                                    name,
+                                    "The migration failed on shard %s, after %s had applied it: %s"
+                                            .formatted(
+                                                    shard,
+                                                    source.migrationOrder()
+                                                            .subList(
+                                                                    0,
+                                                                    source.migrationOrder()
+                                                                            .indexOf(shard)),
+                                                    e.getMessage()),
+                                    e);
                         }
                     });
         }
