@@ -10,6 +10,7 @@ public final class Core {
         return resource -> CONTEXT.orElse(_ -> {}).register(resource);
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // org.crac looks it up by name.
     public static void checkpointRestore() throws CheckpointException {
         throw new CheckpointException();
     }
