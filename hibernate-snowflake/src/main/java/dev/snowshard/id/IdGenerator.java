@@ -1,13 +1,13 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.lease.ConnectionLender;
+import dev.snowshard.id.internal.lease.LeasedGenerator;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
-import org.crac.Core;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +19,7 @@ import org.jspecify.annotations.Nullable;
  * would not help; a later call tries again.
  */
 public final class IdGenerator implements AutoCloseable {
-    private final IdLayout layout;
-    private final Ticker ticker;
-    private final Timeline timeline;
-    private final BurstClock burstClock;
-    private final Lease lease;
-    private final LeaseKeeper keeper;
-    private final LongAdder waits = new LongAdder();
+    private final LeasedGenerator generator;
 
     /**
      * A generator's state at one moment.
@@ -43,14 +37,8 @@ public final class IdGenerator implements AutoCloseable {
             long waits,
             @Nullable String renewalFailure) {}
 
-    IdGenerator(LeaseStore store, IdLayout layout, NodeRange nodes, Ticker ticker) {
-        this.layout = layout;
-        this.ticker = ticker;
-        timeline = new Timeline(ticker);
-        burstClock = new BurstClock(timeline, layout, ticker.equals(Ticker.SYSTEM));
-        lease = new Lease(store, layout, nodes, ticker, timeline);
-        keeper = new LeaseKeeper(lease);
-        Core.getGlobalContext().register(keeper);
+    private IdGenerator(LeasedGenerator generator) {
+        this.generator = generator;
     }
 
     /**
@@ -68,8 +56,9 @@ public final class IdGenerator implements AutoCloseable {
      */
     public static IdGenerator leasedFrom(DataSource dataSource, IdLayout layout, NodeRange nodes) {
         Objects.requireNonNull(dataSource, "dataSource");
-        var store = new JdbcLeaseStore(new Connections(dataSource::getConnection, Connection::close));
-        return new IdGenerator(store, layout, nodes, Ticker.SYSTEM);
+        nodes.checkFits(layout);
+        var connections = new ConnectionLender(dataSource::getConnection, Connection::close);
+        return new IdGenerator(LeasedGenerator.inDatabase(connections, layout, nodes));
     }
 
     /** A generator that shares the layout's nodes with the other processes of this host that use this directory. */
@@ -83,7 +72,8 @@ public final class IdGenerator implements AutoCloseable {
      * @throws IdSetupException if the layout does not have them all
      */
     public static IdGenerator leasedFrom(Path lockDirectory, IdLayout layout, NodeRange nodes) {
-        return new IdGenerator(new FileLeaseStore(lockDirectory), layout, nodes, Ticker.SYSTEM);
+        nodes.checkFits(layout);
+        return new IdGenerator(LeasedGenerator.inLockFiles(lockDirectory, layout, nodes));
     }
 
     /**
@@ -94,29 +84,12 @@ public final class IdGenerator implements AutoCloseable {
      *     leased, or the tables cannot be created
      */
     public void start() {
-        if (lease.isSpent()) {
-            keeper.awaitLease();
-        }
+        generator.start();
     }
 
     /** An id greater than every id that this generator issued before. */
     public long next() {
-        long id = lease.counter().next(burstClock.now());
-        if (id < 0) {
-            id = awaitNext();
-        }
-        burstClock.issued(id);
-        return id;
-    }
-
-    private long awaitNext() {
-        for (boolean waited = false; ; waited = true) {
-            long id = lease.counter().next(timeline.now());
-            if (id >= 0) {
-                return id;
-            }
-            await(id, waited);
-        }
+        return generator.next();
     }
 
     /**
@@ -126,26 +99,12 @@ public final class IdGenerator implements AutoCloseable {
      * @throws IllegalArgumentException if the count is negative
      */
     public long[] next(int count) {
-        if (count < 0) {
-            throw new IllegalArgumentException("Cannot issue " + count + " ids. Pass a count of 0 or more.");
-        }
-        long[] ids = new long[count];
-        fill(ids);
-        return ids;
+        return generator.next(count);
     }
 
     /** As {@link #next(int)}, into the caller's array, which saves allocating one. */
     public void fill(long[] ids) {
-        boolean waited = false;
-        for (int filled = 0; filled < ids.length; ) {
-            long added = lease.counter().fill(timeline.now(), ids, filled);
-            if (added >= 0) {
-                filled += (int) added;
-            } else {
-                await(added, waited);
-                waited = true;
-            }
-        }
+        generator.fill(ids);
     }
 
     /**
@@ -157,58 +116,22 @@ public final class IdGenerator implements AutoCloseable {
      * @throws IdSetupException if there are more slots than the layout has ids in a millisecond
      */
     public long nextInSlot(int slot, int slots) {
-        checkSlot(slot, slots);
-        for (boolean waited = false; ; waited = true) {
-            long id = lease.counter().nextInSlot(timeline.now(), slot, slots);
-            if (id >= 0) {
-                return id;
-            }
-            await(id, waited);
-        }
+        return generator.nextInSlot(slot, slots);
     }
 
     /** The layout of this generator's ids, which can decode them. */
     public IdLayout layout() {
-        return layout;
+        return generator.layout();
     }
 
     /** For health checks and metrics. It does no I/O. */
     public Status status() {
-        Counter counter = lease.counter();
-        long left = counter.millisLeft(timeline.now());
-        long lead = left == 0 ? 0 : counter.latestMilli() - ticker.wallClock().toEpochMilli();
-        RuntimeException failure = keeper.lastFailure();
-        return new Status(
-                left == 0 ? OptionalInt.empty() : OptionalInt.of(counter.node()),
-                Duration.ofMillis(left),
-                Duration.ofMillis(Math.max(0, lead)),
-                waits.sum(),
-                failure == null ? null : failure.getMessage());
+        return generator.status();
     }
 
     /** Stops issuing ids and frees the node. Close the generator before its DataSource. */
     @Override
     public void close() {
-        keeper.close();
-        burstClock.close();
-    }
-
-    private void await(long reason, boolean counted) {
-        if (!counted) {
-            waits.increment();
-        }
-        if (reason == Counter.WAIT) {
-            ticker.pause();
-        } else {
-            keeper.awaitLease();
-        }
-    }
-
-    private void checkSlot(int slot, int slots) {
-        if (slot < 0 || slot >= slots) {
-            throw new IllegalArgumentException(
-                    "There is no slot %s among %s slots. Pass a slot from 0 to slots - 1.".formatted(slot, slots));
-        }
-        layout.checkSlots(slots);
+        generator.close();
     }
 }

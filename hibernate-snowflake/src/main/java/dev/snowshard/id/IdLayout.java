@@ -1,5 +1,6 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.SettingNames;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param epoch the instant that time zero stands for
  */
 public record IdLayout(int timeBits, int nodeBits, int sequenceBits, Instant epoch) {
-    static final String LAYOUT_SETTING = "snowshard.id.layout";
-    static final String EPOCH_SETTING = "snowshard.id.epoch";
 
     private static final int MAX_BITS = Long.SIZE - 1;
     private static final int MAX_FIELD_BITS = 30;
@@ -44,7 +43,7 @@ public record IdLayout(int timeBits, int nodeBits, int sequenceBits, Instant epo
                 || timeBits > MAX_BITS - nodeBits - sequenceBits) {
             throw new IdSetupException(
                     "%s is %s/%s/%s, which does not fit an id."
-                            .formatted(LAYOUT_SETTING, timeBits, nodeBits, sequenceBits),
+                            .formatted(SettingNames.LAYOUT, timeBits, nodeBits, sequenceBits),
                     "Give time, node and sequence at least 1 bit each and at most 63 together, with at most 30 for"
                             + " node or sequence, as in 41/10/12.");
         }
@@ -52,7 +51,7 @@ public record IdLayout(int timeBits, int nodeBits, int sequenceBits, Instant epo
                 || epoch.isAfter(LAST_EPOCH)
                 || !epoch.truncatedTo(ChronoUnit.MILLIS).equals(epoch)) {
             throw new IdSetupException(
-                    EPOCH_SETTING + " is " + epoch + ", which cannot be an epoch.",
+                    SettingNames.EPOCH + " is " + epoch + ", which cannot be an epoch.",
                     "Use a whole millisecond between 1970 and now, such as 2026-01-01T00:00:00Z.");
         }
     }
@@ -125,7 +124,7 @@ public record IdLayout(int timeBits, int nodeBits, int sequenceBits, Instant epo
             throw new IdSetupException(
                     "Id layout %s has %s ids in a millisecond, too few to reach each of %s slots."
                             .formatted(widths(), idsPerMilli(), slots),
-                    "Use fewer slots, or more sequence bits in " + LAYOUT_SETTING + ".");
+                    "Use fewer slots, or more sequence bits in " + SettingNames.LAYOUT + ".");
         }
     }
 
@@ -147,7 +146,7 @@ public record IdLayout(int timeBits, int nodeBits, int sequenceBits, Instant epo
     }
 
     /** The last time that fits, in milliseconds since 1970. */
-    long lastMilli() {
+    private long lastMilli() {
         return epoch.toEpochMilli() + (1L << timeBits) - 1;
     }
 

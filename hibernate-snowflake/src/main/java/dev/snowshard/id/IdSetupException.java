@@ -9,11 +9,13 @@ public final class IdSetupException extends RuntimeException {
     private final String problem;
     private final String fix;
 
-    IdSetupException(String problem, String fix) {
+    /** An {@link IdSource} may throw it too. Both texts are whole sentences. */
+    public IdSetupException(String problem, String fix) {
         this(problem, fix, null);
     }
 
-    IdSetupException(String problem, String fix, @Nullable Throwable cause) {
+    /** The same, with the failure that showed the problem. */
+    public IdSetupException(String problem, String fix, @Nullable Throwable cause) {
         super(problem + " " + fix, cause);
         this.problem = problem;
         this.fix = fix;

@@ -1,5 +1,6 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.SettingNames;
 import java.text.ParsePosition;
 import java.text.SimpleDateFormat;
 import java.time.DateTimeException;
@@ -35,7 +36,7 @@ final class LayoutSettings {
         Matcher widths = WIDTHS.matcher(NAMED.getOrDefault(text, text));
         if (!widths.matches()) {
             throw new IdSetupException(
-                    IdLayout.LAYOUT_SETTING + " is '" + layout + "', which is not a layout.",
+                    SettingNames.LAYOUT + " is '" + layout + "', which is not a layout.",
                     "Use 'twitter', 'javascript', or the bits of time, node and sequence, as in 41/10/12.");
         }
         return new IdLayout(
@@ -59,7 +60,7 @@ final class LayoutSettings {
             return date.matches() ? fromDate(date) : fromDateToString(text);
         } catch (DateTimeException e) {
             throw new IdSetupException(
-                    IdLayout.EPOCH_SETTING + " is '" + setting + "', which is not an instant.",
+                    SettingNames.EPOCH + " is '" + setting + "', which is not an instant.",
                     "Write it as 2026-01-01, as 2026-01-01T00:00:00Z, or as milliseconds (not seconds) since 1970.",
                     e);
         }

@@ -1,5 +1,6 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.SettingNames;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param last the highest number, which is included
  */
 public record NodeRange(int first, int last) {
-    static final String SETTING = "snowshard.id.node";
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,9})(?: *(?:-|\\.\\.) *(\\d{1,9}))?");
     private static final String FORMS = "Write auto, a node number such as 7, or a range such as 32-63.";
@@ -20,7 +20,7 @@ public record NodeRange(int first, int last) {
     /** Throws {@link IdSetupException} unless {@code 0 <= first <= last}. */
     public NodeRange {
         if (first < 0 || first > last) {
-            throw new IdSetupException("%s runs from %s to %s.".formatted(SETTING, first, last), FORMS);
+            throw new IdSetupException("%s runs from %s to %s.".formatted(SettingNames.NODE, first, last), FORMS);
         }
     }
 
@@ -37,7 +37,7 @@ public record NodeRange(int first, int last) {
         }
         Matcher numbers = NUMBERS.matcher(text);
         if (!numbers.matches()) {
-            throw new IdSetupException("%s is '%s', which names no node.".formatted(SETTING, setting), FORMS);
+            throw new IdSetupException("%s is '%s', which names no node.".formatted(SettingNames.NODE, setting), FORMS);
         }
         int first = Integer.parseInt(numbers.group(1));
         var range = new NodeRange(first, numbers.group(2) == null ? first : Integer.parseInt(numbers.group(2)));
@@ -47,30 +47,18 @@ public record NodeRange(int first, int last) {
 
     @Override
     public String toString() {
-        return isFixed() ? String.valueOf(first) : first + "-" + last;
+        return first == last ? String.valueOf(first) : first + "-" + last;
     }
 
     static NodeRange all(IdLayout layout) {
         return new NodeRange(0, layout.nodes() - 1);
     }
 
-    boolean isFixed() {
-        return first == last;
-    }
-
-    boolean contains(int node) {
-        return node >= first && node <= last;
-    }
-
-    int size() {
-        return last - first + 1;
-    }
-
     void checkFits(IdLayout layout) {
         if (last >= layout.nodes()) {
             throw new IdSetupException(
                     "%s is %s, but id layout %s has only the nodes %s."
-                            .formatted(SETTING, this, layout.widths(), all(layout)),
+                            .formatted(SettingNames.NODE, this, layout.widths(), all(layout)),
                     "Choose among those, or remove the setting to lease any free node.");
         }
     }

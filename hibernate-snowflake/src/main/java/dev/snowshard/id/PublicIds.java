@@ -1,5 +1,8 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.publicid.Hashids;
+import dev.snowshard.id.internal.publicid.HashidsCodec;
+import dev.snowshard.id.internal.publicid.KeyedCodec;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,13 +107,6 @@ public final class PublicIds {
     public PublicIdCodec codec(String type) {
         PublicIdCodec known = codecs.get(type);
         return known != null ? known : codecs.computeIfAbsent(type, name -> maker.apply(normal(name)));
-    }
-
-    static long checked(long id) {
-        if (id < 0) {
-            throw new IllegalArgumentException("A negative number has no public id. Ids are 0 or more.");
-        }
-        return id;
     }
 
     private static String normal(String type) {

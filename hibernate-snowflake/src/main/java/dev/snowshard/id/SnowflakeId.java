@@ -1,5 +1,6 @@
 package dev.snowshard.id;
 
+import dev.snowshard.id.internal.hibernate.SnowflakeIdGenerator;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;

@@ -6,16 +6,16 @@ import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 
 /** Plain Hibernate, with its built-in pool unless the settings hold a DataSource. */
-final class Units {
-    static final String DATA_SOURCE = "hibernate.connection.datasource";
+public final class Units {
+    public static final String DATA_SOURCE = "hibernate.connection.datasource";
 
     private Units() {}
 
-    static SessionFactory open(Database database, Class<?>... entities) {
+    public static SessionFactory open(Database database, Class<?>... entities) {
         return open(database, Map.of(), entities);
     }
 
-    static SessionFactory open(Database database, Map<String, Object> settings, Class<?>... entities) {
+    public static SessionFactory open(Database database, Map<String, Object> settings, Class<?>... entities) {
         var configuration = new Configuration().setProperty("hibernate.hbm2ddl.auto", "update");
         if (!settings.containsKey(DATA_SOURCE)) {
             configuration

@@ -3,9 +3,10 @@ package dev.snowshard.id;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mysql.cj.jdbc.MysqlDataSource;
+import dev.snowshard.testing.ChildJvm;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -14,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
+import org.crac.Resource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,14 +67,11 @@ class VirtualThreadsTest {
     @Test
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void waitingForALeaseOrForTheClockPinsNoVirtualThread(@TempDir Path folder) throws Exception {
-        List<String> command = new ArrayList<>(Child.java(Recorder.class));
-        command.add(folder.toString());
-        var child =
-                new Child(new ProcessBuilder(command).redirectErrorStream(true).start());
-        try {
+        String classPath =
+                ChildJvm.classPathOf(Recorder.class, IdGenerator.class, Resource.class, MysqlDataSource.class);
+        var command = ChildJvm.command(classPath, Recorder.class, List.of(folder.toString()));
+        try (var child = new ChildJvm(command.redirectErrorStream(true))) {
             assertThat(child.process().inputReader(UTF_8).lines()).contains("control true", "pinned 0", "waited true");
-        } finally {
-            child.kill();
         }
     }
 }

@@ -1,8 +1,12 @@
 package dev.snowshard.boot;
 
 import dev.snowshard.boot.SnowshardProperties.CrossShardForeignKeys;
-import dev.snowshard.boot.entity.ShardedDefaults;
-import dev.snowshard.boot.entity.UnitIds;
+import dev.snowshard.boot.internal.entity.ShardedDefaults;
+import dev.snowshard.boot.internal.entity.SlotIdSource;
+import dev.snowshard.boot.internal.settings.Settings;
+import dev.snowshard.boot.internal.startup.DataSourceOpener;
+import dev.snowshard.boot.internal.startup.DefaultTarget;
+import dev.snowshard.boot.internal.startup.PoolLifecycleRemoval;
 import dev.snowshard.id.IdGenerator;
 import dev.snowshard.id.IdLayout;
 import dev.snowshard.id.IdSource;
@@ -90,7 +94,7 @@ public final class IdAutoConfiguration {
             ids.getObject();
         }
         return settings -> {
-            settings.put(IdSource.SETTING, new UnitIds(SingletonSupplier.of(ids::getObject), omitsForeignKeys));
+            settings.put(IdSource.SETTING, new SlotIdSource(SingletonSupplier.of(ids::getObject), omitsForeignKeys));
             if (target != null && ShardedDataSource.behind(target) != null) {
                 ShardedDefaults.addTo(settings);
             }
@@ -100,7 +104,9 @@ public final class IdAutoConfiguration {
     @Bean
     @Conditional(OnLeaseStore.class)
     SmartInitializingSingleton snowshardStart(
-            ObjectProvider<DataSource> dataSources, ObjectProvider<Opening> opening, ObjectProvider<IdGenerator> ids) {
+            ObjectProvider<DataSource> dataSources,
+            ObjectProvider<DataSourceOpener> opener,
+            ObjectProvider<IdGenerator> ids) {
         return () -> {
             DataSource unique = dataSources.getIfUnique();
             DataSource dataSource = unique == null ? null : DefaultTarget.of(unique);
@@ -108,7 +114,7 @@ public final class IdAutoConfiguration {
             if (source != null) {
                 // Before the slot count is stored for good.
                 ids.getObject().layout().checkSlots(source.settings().evenMap().slots());
-                opening.getObject().open();
+                opener.getObject().open();
             } else if (dataSource != null) {
                 refuseIfShard(dataSource);
             }

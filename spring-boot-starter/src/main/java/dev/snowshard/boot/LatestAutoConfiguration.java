@@ -2,7 +2,8 @@ package dev.snowshard.boot;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.snowshard.boot.latest.LatestLists;
+import dev.snowshard.boot.internal.latest.LatestLists;
+import dev.snowshard.boot.internal.settings.Settings;
 import dev.snowshard.boot.latest.LatestRows;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;

@@ -1,7 +1,9 @@
 package dev.snowshard.boot;
 
-import dev.snowshard.boot.publicid.PublicIdConfiguration;
-import dev.snowshard.boot.publicid.Tokens;
+import dev.snowshard.boot.internal.publicid.ConfiguredCodecs;
+import dev.snowshard.boot.internal.publicid.PublicIdConfiguration;
+import dev.snowshard.boot.internal.settings.PublicIdSettings;
+import dev.snowshard.boot.internal.settings.Settings;
 import dev.snowshard.id.PublicIds;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -22,13 +24,13 @@ public final class PublicIdAutoConfiguration {
     @Lazy
     @ConditionalOnMissingBean
     PublicIds publicIds(Environment environment) {
-        return Settings.read(environment).publicId().create();
+        return PublicIdSettings.create(Settings.read(environment).publicId());
     }
 
     @Bean
-    Tokens snowshardTokens(ListableBeanFactory beans, Environment environment) {
+    ConfiguredCodecs snowshardTokens(ListableBeanFactory beans, Environment environment) {
         boolean available = !beans.containsBean(FROM_SETTINGS)
-                || Settings.read(environment).publicId().hasSecret();
-        return new Tokens(available ? beans.getBean(PublicIds.class) : null, PublicIdProperties::noSecret);
+                || PublicIdSettings.hasSecret(Settings.read(environment).publicId());
+        return new ConfiguredCodecs(available ? beans.getBean(PublicIds.class) : null, PublicIdSettings::noSecret);
     }
 }

@@ -1,6 +1,10 @@
 package dev.snowshard.boot;
 
-import dev.snowshard.boot.migration.MigrationConfiguration;
+import dev.snowshard.boot.internal.migration.MigrationConfiguration;
+import dev.snowshard.boot.internal.settings.OnShards;
+import dev.snowshard.boot.internal.settings.Settings;
+import dev.snowshard.boot.internal.settings.ShardPools;
+import dev.snowshard.boot.internal.startup.DataSourceOpener;
 import dev.snowshard.id.IdGenerator;
 import dev.snowshard.sharding.Resharding;
 import dev.snowshard.sharding.ShardedDataSource;
@@ -33,16 +37,16 @@ public final class ShardingAutoConfiguration {
     }
 
     @Bean
-    Opening snowshardOpening(ConfigurableListableBeanFactory beans) {
-        return new Opening(beans);
+    DataSourceOpener snowshardOpening(ConfigurableListableBeanFactory beans) {
+        return new DataSourceOpener(beans);
     }
 
     // Unconditional: standing back for another DataSource would leave the listed shards silently unused.
     @Bean
     @Primary
-    DataSource dataSource(ShardPools pools, Opening opening, Environment environment) {
+    DataSource dataSource(ShardPools pools, DataSourceOpener opener, Environment environment) {
         return new ShardedDataSource(
-                Settings.sharding(Settings.read(environment), pools), pools.autoCommit(), opening::open);
+                Settings.sharding(Settings.read(environment), pools), pools.autoCommit(), opener::open);
     }
 
     @Bean

@@ -22,7 +22,7 @@ import org.springframework.boot.convert.DurationUnit;
  * @param command Run this command on the shards and exit, without starting the application.
  * @param rebalance How a rebalance runs.
  */
-@ConfigurationProperties(SnowshardProperties.PREFIX)
+@ConfigurationProperties("snowshard")
 public record SnowshardProperties(
         @DefaultValue Map<String, ShardProperties> shards,
         @DefaultValue Map<String, TableProperties> tables,
@@ -32,7 +32,6 @@ public record SnowshardProperties(
         @DefaultValue PublicIdProperties publicId,
         @Nullable Command command,
         @DefaultValue RebalanceProperties rebalance) {
-    static final String PREFIX = "snowshard";
 
     /**
      * One shard.

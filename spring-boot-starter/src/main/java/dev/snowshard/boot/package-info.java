@@ -1,6 +1,6 @@
 /**
- * Reads the snowshard settings and wires the pools, the sharded DataSource and the id generator into a Spring Boot
- * application, or runs an operator's command in its place. It decides nothing about rows itself.
+ * The {@code snowshard} settings, and the auto-configurations that wire the shards, the ids and the rest into a Spring
+ * Boot application. They only wire: the work is done under {@code internal}, which is not API.
  */
 @NullMarked
 package dev.snowshard.boot;

@@ -12,6 +12,7 @@ import dev.snowshard.boot.forum.Category;
 import dev.snowshard.boot.forum.Comment;
 import dev.snowshard.boot.forum.Member;
 import dev.snowshard.boot.forum.Post;
+import dev.snowshard.boot.internal.settings.Settings;
 import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.testing.Engine;

@@ -2,10 +2,11 @@ package dev.snowshard.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.snowshard.boot.actuator.ShardsEndpoint;
 import dev.snowshard.boot.forum.Category;
 import dev.snowshard.boot.forum.Forum;
 import dev.snowshard.boot.forum.Post;
+import dev.snowshard.boot.internal.actuator.ShardsEndpoint;
+import dev.snowshard.boot.internal.command.Commands;
 import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.id.IdGenerator;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.snowshard.boot.internal.startup.RefusalAnalyzer;
 import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Item;
 import dev.snowshard.boot.support.Running;

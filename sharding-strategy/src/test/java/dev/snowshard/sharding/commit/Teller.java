@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.commit;
 
-import dev.snowshard.sharding.ChildJvm;
+import dev.snowshard.testing.ChildJvm;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Relay;
 import java.io.BufferedReader;

@@ -2,7 +2,7 @@ package dev.snowshard.sharding.move;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.snowshard.sharding.ChildJvm;
+import dev.snowshard.testing.ChildJvm;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;

@@ -1,6 +1,6 @@
 /**
- * Pages of a table's newest rows by a column that is not its key. Lists of ids in Redis say which shards to read, and the
- * shards have the last word. Applications use {@link dev.snowshard.boot.latest.LatestRows} and its pages only.
+ * The API for pages of a table's newest rows by a column that is not its key. Applications inject {@link
+ * dev.snowshard.boot.latest.LatestRows}, which works with or without shards and Redis.
  */
 @NullMarked
 package dev.snowshard.boot.latest;

@@ -1,8 +1,0 @@
-/**
- * Gets the schema to every shard. Flyway, Liquibase and schema.sql run unchanged, once for each shard; data.sql runs
- * once, through the router.
- */
-@NullMarked
-package dev.snowshard.boot.migration;
-
-import org.jspecify.annotations.NullMarked;
