@@ -2,11 +2,11 @@ package dev.snowshard.sharding;
 
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Views;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.jdbc.Routing;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import dev.snowshard.sharding.sql.Plan;

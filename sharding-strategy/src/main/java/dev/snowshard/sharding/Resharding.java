@@ -1,5 +1,6 @@
 package dev.snowshard.sharding;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.move.Census;
 import dev.snowshard.sharding.move.ClusterStatus;
 import dev.snowshard.sharding.move.Mover;
@@ -8,7 +9,6 @@ import dev.snowshard.sharding.move.Progress;
 import dev.snowshard.sharding.move.RebalanceException;
 import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import dev.snowshard.sharding.topology.Survey;

@@ -6,7 +6,7 @@ import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.JdbcTwins;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.sharding.Resharding;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.testing.Engine;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -7,8 +7,8 @@ import dev.snowshard.boot.support.JdbcTwins;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.sharding.sql.TriggerProof;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
@@ -113,7 +113,7 @@ class StoredProgramsTest {
                         new TableRule("colour", Strategy.BROADCAST, null))
                 .collect(Collectors.toMap(TableRule::table, rule -> rule));
         try (Connection connection = database.connect()) {
-            Schema schema = Schema.read(connection, Dialect.of("s0", connection));
+            Schema schema = Schema.read(connection, Dialects.of("s0", connection));
             assertThat(schema.programs().stream()
                             .filter(program -> program.table() != null)
                             .flatMap(trigger -> new TriggerProof(schema, rules).faultOf(trigger).stream()))

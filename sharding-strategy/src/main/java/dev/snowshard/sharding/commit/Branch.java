@@ -1,18 +1,14 @@
 package dev.snowshard.sharding.commit;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.LoggerFactory;
 
 /**
  * One shard's part of a transaction that another shard decides.
@@ -22,11 +18,8 @@ import org.slf4j.LoggerFactory;
  * @param decider the shard whose local transaction carries the decision
  */
 public record Branch(String transaction, String shard, String database, String decider) {
-    private static final int FORMAT = 0x534e4f57;
+
     private static final Pattern NAME = Pattern.compile("([0-9a-f-]{36}:[0-9a-z_]+)/([\\w-]+):([0-9a-f]+):([\\w-]+)");
-    private static final int UNKNOWN_XID = 1397;
-    private static final int ROLLED_BACK = 1402;
-    private static final int UNKNOWN_ON_H2 = 90129;
 
     public static Branch on(Connection connection, String shard, String transaction, String decider)
             throws SQLException {
@@ -39,14 +32,10 @@ public record Branch(String transaction, String shard, String database, String d
         List<Branch> branches = new ArrayList<>();
         // Earlier releases took the name as their URL spelled it.
         List<String> databases = List.of(databaseOf(connection), checksum(connection.getCatalog()));
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(
-                        dialect.h2() ? "select transaction_name from information_schema.in_doubt" : "xa recover")) {
-            while (rows.next()) {
-                Matcher name = NAME.matcher(rows.getString(dialect.h2() ? 1 : 4));
-                if (name.matches() && (dialect.h2() || rows.getLong(1) == FORMAT)) {
-                    branches.add(new Branch(name.group(1), name.group(2), name.group(3), name.group(4)));
-                }
+        for (String listed : dialect.branches().prepared(connection)) {
+            Matcher name = NAME.matcher(listed);
+            if (name.matches()) {
+                branches.add(new Branch(name.group(1), name.group(2), name.group(3), name.group(4)));
             }
         }
         branches.removeIf(branch -> !branch.transaction.startsWith(cluster)
@@ -69,72 +58,39 @@ public record Branch(String transaction, String shard, String database, String d
 
     /** Must come before the connection's first statement of the transaction. */
     public void start(Connection connection, Dialect dialect) throws SQLException {
-        if (!dialect.h2()) {
-            Jdbc.execute(connection, "xa start " + name(dialect));
-        }
+        dialect.branches().start(connection, name(dialect));
     }
 
     void prepare(Connection connection, Dialect dialect) throws SQLException {
-        if (dialect.h2()) {
-            Jdbc.execute(connection, "prepare commit " + name(dialect));
-        } else {
-            end(connection, dialect);
-            Jdbc.execute(connection, "xa prepare " + name(dialect));
-        }
+        dialect.branches().prepare(connection, name(dialect));
     }
 
     /** Ends the branch's work. Until it is prepared or committed, losing the connection rolls it back. */
     void end(Connection connection, Dialect dialect) throws SQLException {
-        if (!dialect.h2()) {
-            Jdbc.execute(connection, "xa end " + name(dialect));
-        }
+        dialect.branches().end(connection, name(dialect));
     }
 
     /** Commits an ended branch that was not prepared. */
     void commitAlone(Connection connection, Dialect dialect) throws SQLException {
-        if (dialect.h2()) {
-            connection.commit();
-        } else {
-            Jdbc.execute(connection, "xa commit " + name(dialect) + " one phase");
-        }
+        dialect.branches().commitAlone(connection, name(dialect));
     }
 
     /** Rolls back a branch that was not prepared. */
     public void abandon(Connection connection, Dialect dialect) throws SQLException {
-        if (dialect.h2()) {
-            connection.rollback();
-        } else {
-            try {
-                end(connection, dialect);
-            } catch (SQLException e) {
-                // After a deadlock it has ended by itself. If it has not, the next statement fails too.
-                LoggerFactory.getLogger(Branch.class).debug("Could not end {}", this, e);
-            }
-            settle(connection, dialect, false);
-        }
+        dialect.branches().abandon(connection, name(dialect));
     }
 
     /** Commits or rolls back a prepared branch from any connection to its shard. False if it is settled already. */
     boolean settle(Connection connection, Dialect dialect, boolean commit) throws SQLException {
-        String verb = commit ? "commit " : "rollback ";
-        try {
-            Jdbc.execute(connection, (dialect.h2() ? verb + "transaction " : "xa " + verb) + name(dialect));
-            return true;
-        } catch (SQLException e) {
-            // MySQL says "rolled back" of a branch that changed no row, whichever way it is settled.
-            if (e.getErrorCode() == UNKNOWN_XID
-                    || e.getErrorCode() == UNKNOWN_ON_H2
-                    || e.getErrorCode() == ROLLED_BACK) {
-                return false;
-            }
-            throw e;
-        }
+        return dialect.branches().settle(connection, name(dialect), commit);
+    }
+
+    /** As {@link #settle}, from the connection that prepared it. */
+    boolean settleOwn(Connection connection, Dialect dialect, boolean commit) throws SQLException {
+        return dialect.branches().settleOwn(connection, name(dialect), commit);
     }
 
     private String name(Dialect dialect) {
-        String qualifier = "/" + shard + ":" + database + ":" + decider;
-        return dialect.h2()
-                ? '"' + transaction + qualifier + '"'
-                : "'" + transaction + "', '" + qualifier + "', " + FORMAT;
+        return dialect.branches().name(transaction, "/" + shard + ":" + database + ":" + decider);
     }
 }

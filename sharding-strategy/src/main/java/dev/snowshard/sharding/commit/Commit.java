@@ -2,9 +2,9 @@ package dev.snowshard.sharding.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Fanout;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -178,11 +178,7 @@ public final class Commit {
         Branch branch = branchOf(part);
         part.ended();
         try {
-            if (!dialect.h2()) {
-                return branch.settle(part.connection(), dialect, commit);
-            }
-            Jdbc.execute(part.connection(), commit ? "commit" : "rollback");
-            return true;
+            return branch.settleOwn(part.connection(), dialect, commit);
         } catch (SQLException e) {
             LOG.debug("Could not settle {} on its own connection", branch, part.discard(e));
         }

@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.commit;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -14,26 +14,24 @@ import java.util.List;
 final class Decisions {
     static final int BATCH = 2_000;
 
-    private static final int LOCK_TIMEOUT = 1205;
-
     private Decisions() {}
 
     static void propose(Connection connection, Dialect dialect, String transaction) throws SQLException {
         Jdbc.update(
                 connection,
-                "insert into snowshard_decision values (?, true, " + (dialect.h2() ? "0" : "connection_id()") + ")",
+                "insert into snowshard_decision values (?, true, "
+                        + dialect.branches().sessionId() + ")",
                 transaction);
     }
 
     /** Whether the transaction has committed. If it has not, it never will. The connection is in auto-commit. */
-    static boolean committed(Connection connection, String transaction) throws SQLException {
+    static boolean committed(Connection connection, Dialect dialect, String transaction) throws SQLException {
         try {
             return committedUnlessHeld(connection, transaction);
         } catch (SQLException e) {
-            if (e.getErrorCode() != LOCK_TIMEOUT) {
+            if (!dialect.branches().killDecider(connection, transaction, e)) {
                 throw e;
             }
-            killHolder(connection, transaction);
             return committedUnlessHeld(connection, transaction);
         }
     }
@@ -51,18 +49,6 @@ final class Decisions {
                     .stream()
                     .findFirst()
                     .orElseThrow(() -> new SQLException("The decision has been cleaned up meanwhile", decided));
-        }
-    }
-
-    // The holder is frozen or cut off, and its branches keep their locks for as long as it lives.
-    private static void killHolder(Connection connection, String transaction) throws SQLException {
-        Jdbc.execute(connection, "set transaction isolation level read uncommitted");
-        for (long holder : Jdbc.list(
-                connection,
-                "select holder from snowshard_decision where transaction_id = ? and is_committed",
-                row -> row.getLong(1),
-                transaction)) {
-            Jdbc.kill(connection, holder);
         }
     }
 

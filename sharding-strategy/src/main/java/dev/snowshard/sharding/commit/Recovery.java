@@ -1,7 +1,8 @@
 package dev.snowshard.sharding.commit;
 
+import dev.snowshard.sharding.internal.dialect.BranchSql;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.shard.Shard;
 import java.sql.Connection;
@@ -27,7 +28,7 @@ public final class Recovery implements AutoCloseable {
     private static final Duration PERIOD = Duration.ofSeconds(1);
 
     /** H2 cannot take a branch away from a live session. Embedded, all its sessions are this JVM's. */
-    private static final Set<String> COMMITTING_ON_H2 = ConcurrentHashMap.newKeySet();
+    private static final Set<String> COMMITTING_HERE = ConcurrentHashMap.newKeySet();
 
     private final String cluster;
     private final Dialect dialect;
@@ -91,7 +92,7 @@ public final class Recovery implements AutoCloseable {
 
     void checkAble() throws StatementRefusedException {
         for (Watch watch : watches.values()) {
-            Watch.Inability inability = watch.inability().orElse(null);
+            BranchSql.Inability inability = watch.inability().orElse(null);
             if (inability != null) {
                 throw new StatementRefusedException(
                         Set.of(), "the transaction writes several shards, but " + inability.why(), inability.fix());
@@ -100,17 +101,17 @@ public final class Recovery implements AutoCloseable {
     }
 
     void committing(String transaction, boolean under) {
-        if (dialect.h2() && under) {
-            COMMITTING_ON_H2.add(transaction);
-        } else if (dialect.h2()) {
-            COMMITTING_ON_H2.remove(transaction);
+        if (under && dialect.branches().staysWithSession()) {
+            COMMITTING_HERE.add(transaction);
+        } else {
+            COMMITTING_HERE.remove(transaction);
         }
     }
 
     // These two use connections of their own: they may wait, and a commit on any thread may call them.
     boolean committed(String decider, String transaction) throws SQLException {
         try (Connection connection = watch(decider).connect()) {
-            return Decisions.committed(connection, transaction);
+            return Decisions.committed(connection, dialect, transaction);
         }
     }
 
@@ -136,7 +137,7 @@ public final class Recovery implements AutoCloseable {
 
     private void resolve(Branch branch) {
         try {
-            if (!COMMITTING_ON_H2.contains(branch.transaction())) {
+            if (!COMMITTING_HERE.contains(branch.transaction())) {
                 boolean commit = committed(branch.decider(), branch.transaction());
                 if (settle(branch, commit)) {
                     LOG.warn(

@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.commit;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.BranchSql.Inability;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.shard.StandingConnection;
 import java.sql.Connection;
@@ -15,19 +15,14 @@ import org.jspecify.annotations.Nullable;
 final class Watch {
     static final int AT_ONCE = 16;
 
-    private static final Set<Integer> ACCESS_DENIED = Set.of(1227, 1401);
-
     private final Shard shard;
     private final Dialect dialect;
     private final String cluster;
     private final StandingConnection standing;
-    private boolean detaches;
+    private boolean settingsFit;
     private volatile Set<Branch> seen = Set.of();
     private volatile int inDoubt;
     private volatile @Nullable Inability inability;
-
-    /** Why branches on this shard could not be recovered. */
-    record Inability(String why, String fix) {}
 
     Watch(Shard shard, Dialect dialect, String cluster) {
         this.shard = shard;
@@ -61,26 +56,12 @@ final class Watch {
         return use(connection -> {
             try {
                 List<Branch> prepared = Branch.prepared(connection, dialect, cluster, name());
-                detaches = detaches
-                        || dialect.h2()
-                        || !Jdbc.text(
-                                        connection,
-                                        "show global variables where variable_name = 'xa_detach_on_prepare' and value = 'ON'")
-                                .isEmpty();
-                inability = detaches
-                        ? null
-                        : new Inability(
-                                "shard " + name() + " would let no other instance settle a frozen one's branch",
-                                "On each shard's server, run: SET PERSIST xa_detach_on_prepare = ON");
+                inability = settingsFit ? null : dialect.branches().checkSettings(connection, name());
+                settingsFit = inability == null;
                 return prepared;
             } catch (SQLException e) {
-                if (ACCESS_DENIED.contains(e.getErrorCode())) {
-                    String account = Jdbc.account(connection);
-                    inability = new Inability(
-                            "the account on shard " + name()
-                                    + " may not list prepared branches, so a crash could not be recovered from",
-                            "On each shard's server, run: GRANT XA_RECOVER_ADMIN ON *.* TO " + account);
-                }
+                Inability denied = dialect.branches().missingRight(connection, name(), e);
+                inability = denied == null ? inability : denied;
                 throw e;
             }
         });

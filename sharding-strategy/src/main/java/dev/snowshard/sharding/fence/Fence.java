@@ -1,6 +1,7 @@
 package dev.snowshard.sharding.fence;
 
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlLocks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -33,7 +34,7 @@ public final class Fence {
 
     /** Refuses an old version. With {@code hold}, the fence cannot rise until the connection's transaction ends. */
     public static void check(Connection connection, long version, boolean hold) throws SQLException {
-        long fence = Long.parseLong(Jdbc.text(connection, hold ? READ + " for share" : READ));
+        long fence = Long.parseLong(Jdbc.text(connection, hold ? MySqlLocks.shared(READ) : READ));
         if (fence > version) {
             throw new StaleException(fence);
         }
@@ -41,9 +42,7 @@ public final class Fence {
 
     /** Waits until every transaction that holds the fence has ended, and keeps new ones waiting. */
     public static void take(Connection connection, long maxMillis) throws SQLException {
-        Jdbc.text(
-                connection,
-                READ.replace("select", "select /*+ max_execution_time(" + maxMillis + ") */") + " for update");
+        Jdbc.text(connection, MySqlLocks.exclusive(READ, maxMillis));
     }
 
     public static void raise(Connection connection, long version) throws SQLException {

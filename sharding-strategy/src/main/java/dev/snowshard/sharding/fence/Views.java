@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.fence;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.shard.Shard;
@@ -48,9 +48,9 @@ public final class Views implements AutoCloseable {
     public Views(String cluster, List<Shard> shards, Topology topology, Schema schema) {
         this.shards = shards;
         dialect = schema.dialect();
-        instance = Instance.here(shards.stream().map(Shard::name).toList());
+        instance = InstanceTable.here(shards.stream().map(Shard::name).toList());
         passes = new Passes(instance.id());
-        turnstile = dialect.h2() ? Turnstile.of(cluster) : null;
+        turnstile = dialect.moves().online() ? null : Turnstile.of(cluster);
         Shard homeShard = shards.stream()
                 .filter(shard -> shard.name().equals(topology.home()))
                 .findFirst()
@@ -132,7 +132,7 @@ public final class Views implements AutoCloseable {
         try {
             if (polls++ % POLLS_PER_ANNOUNCEMENT == 0) {
                 home.use(connection -> {
-                    instance.announce(connection, dialect);
+                    InstanceTable.announce(instance, connection, dialect);
                     return instance;
                 });
             }
@@ -177,7 +177,7 @@ public final class Views implements AutoCloseable {
     public void close() {
         timer.shutdown();
         try (home) {
-            home.use(instance::retire);
+            home.use(connection -> InstanceTable.retire(instance, connection));
         } catch (SQLException e) {
             LOG.debug("This instance stays listed until its announcement expires", e);
         } finally {

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

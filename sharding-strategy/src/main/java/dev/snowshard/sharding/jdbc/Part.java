@@ -2,8 +2,8 @@ package dev.snowshard.sharding.jdbc;
 
 import dev.snowshard.sharding.commit.Branch;
 import dev.snowshard.sharding.commit.Participant;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;

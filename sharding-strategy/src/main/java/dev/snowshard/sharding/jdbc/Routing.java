@@ -2,7 +2,7 @@ package dev.snowshard.sharding.jdbc;
 
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Views;
-import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.sql.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

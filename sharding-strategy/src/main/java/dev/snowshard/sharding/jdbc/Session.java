@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Admission;
 import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.Connection;

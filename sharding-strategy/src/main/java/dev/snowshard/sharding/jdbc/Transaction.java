@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.commit.Branch;
 import dev.snowshard.sharding.commit.Commit;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;

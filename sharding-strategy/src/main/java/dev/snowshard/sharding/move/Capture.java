@@ -1,6 +1,8 @@
 package dev.snowshard.sharding.move;
 
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.CaptureTriggers;
+import dev.snowshard.sharding.internal.dialect.mysql.ChangeLog;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
 import java.sql.Connection;
@@ -11,18 +13,13 @@ import java.util.Map;
 /** Logs the changes to a shard's moving rows, and brings the target's copies up to date from that. */
 final class Capture implements Gate.Passage {
     private static final int ROUNDS_PER_COUNT = 20;
-    private static final String TRIGGERS =
-            "select trigger_name from information_schema.triggers where trigger_schema = database() and "
-                    + own("trigger_name");
-    private static final String LOGS =
-            "select table_name from information_schema.tables where table_schema = database() and " + own("table_name");
 
     private final Sessions sessions;
     private final Gate gate;
     private final String shard;
     private final Schema schema;
     private final Transfer transfer;
-    private final List<ChangeLog> logs;
+    private final List<CapturedTable> captured;
     private final List<String> triggerDdl;
 
     Capture(Sessions sessions, Gate gate, String shard, Schema schema, Transfer transfer) {
@@ -31,14 +28,14 @@ final class Capture implements Gate.Passage {
         this.shard = shard;
         this.schema = schema;
         this.transfer = transfer;
-        var triggers = new Triggers(schema, transfer.tables());
-        logs = triggers.logs();
-        triggerDdl = triggers.createTriggers();
+        captured = CapturedTable.of(schema, transfer.tables());
+        triggerDdl = CapturedTable.triggers(schema, captured);
     }
 
     void install() throws SQLException {
-        for (ChangeLog log : logs) {
-            sessions.call(shard, connection -> Jdbc.execute(connection, log.create()));
+        for (CapturedTable table : captured) {
+            sessions.call(
+                    shard, connection -> Jdbc.execute(connection, table.log().create()));
         }
         for (String ddl : triggerDdl) {
             gate.alter(shard, ddl);
@@ -49,15 +46,11 @@ final class Capture implements Gate.Passage {
 
     /** Removes whatever any move has left on the shard: the triggers first, as they would fail without their logs. */
     static void remove(Sessions sessions, Gate gate, String shard) throws SQLException {
-        for (String trigger : sessions.call(shard, connection -> names(connection, TRIGGERS))) {
-            gate.alter(shard, "drop trigger if exists " + sessions.dialect().quote(trigger));
+        for (String trigger : sessions.call(shard, CaptureTriggers::existing)) {
+            gate.alter(shard, CaptureTriggers.drop(trigger));
         }
-        for (String log : sessions.call(shard, connection -> names(connection, LOGS))) {
-            sessions.call(
-                    shard,
-                    connection -> Jdbc.execute(
-                            connection,
-                            "drop table if exists " + sessions.dialect().quote(log)));
+        for (String log : sessions.call(shard, ChangeLog::existing)) {
+            sessions.call(shard, connection -> Jdbc.execute(connection, ChangeLog.drop(log)));
         }
     }
 
@@ -81,9 +74,8 @@ final class Capture implements Gate.Passage {
 
     private long backlog() throws SQLException {
         long entries = 0;
-        for (ChangeLog log : logs) {
-            entries += Long.parseLong(
-                    sessions.on(shard, connection -> Jdbc.text(connection, "select count(*) from " + log.name())));
+        for (CapturedTable table : captured) {
+            entries += sessions.on(shard, table.log()::size);
         }
         return entries;
     }
@@ -95,7 +87,7 @@ final class Capture implements Gate.Passage {
             Jdbc.execute(connection, "select 1 from " + table.name() + " limit 1");
         }
         Map<String, Table> now = Schema.read(connection, schema.dialect()).tables();
-        if (names(connection, TRIGGERS).size() != triggerDdl.size()
+        if (CaptureTriggers.existing(connection).size() != triggerDdl.size()
                 || transfer.tables().stream()
                         .anyMatch(table ->
                                 !table.table().equals(now.get(table.table().name())))) {
@@ -118,22 +110,15 @@ final class Capture implements Gate.Passage {
     /** Applies a batch from each log, and says whether one of them may have more. */
     private boolean apply() throws SQLException {
         boolean more = false;
-        for (ChangeLog log : logs) {
-            List<ChangeLog.Entry> entries = sessions.on(shard, log::oldest);
+        for (CapturedTable table : captured) {
+            List<ChangeLog.Entry> entries =
+                    sessions.on(shard, connection -> table.log().oldest(connection, RowCopier.HANDLES_AT_ONCE));
             more |= entries.size() == RowCopier.HANDLES_AT_ONCE;
             if (!entries.isEmpty()) {
-                transfer.repair(repair -> log.replay(entries, repair));
-                sessions.on(shard, connection -> log.delete(connection, entries));
+                transfer.repair(repair -> table.replay(entries, repair));
+                sessions.on(shard, connection -> table.log().delete(connection, entries));
             }
         }
         return more;
-    }
-
-    private static List<String> names(Connection connection, String sql) throws SQLException {
-        return Jdbc.list(connection, sql, row -> row.getString(1));
-    }
-
-    private static String own(String column) {
-        return "left(%s, %d) = '%s'".formatted(column, Triggers.PREFIX.length(), Triggers.PREFIX);
     }
 }

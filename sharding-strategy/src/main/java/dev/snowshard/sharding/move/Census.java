@@ -1,15 +1,14 @@
 package dev.snowshard.sharding.move;
 
-import dev.snowshard.sharding.fence.Instance;
+import dev.snowshard.sharding.fence.InstanceTable;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.topology.Survey;
 import dev.snowshard.sharding.topology.TopologyStore;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,7 +54,7 @@ public final class Census {
                 topology.home(),
                 topology.map().owners(),
                 shards,
-                Instance.live(survey.connection(topology.home()), survey.dialect()),
+                InstanceTable.live(survey.connection(topology.home()), survey.dialect()),
                 topology.move());
     }
 
@@ -155,15 +154,8 @@ public final class Census {
     }
 
     private long bytes(String shard, TableRule rule) throws SQLException {
-        Connection connection = survey.connection(shard);
-        if (survey.dialect().h2()) {
-            return Long.parseLong(Jdbc.text(connection, "select disk_space_used(?)", name(shard, rule)));
-        }
-        Jdbc.execute(connection, "set information_schema_stats_expiry = 0");
-        return Long.parseLong(Jdbc.text(
-                connection,
-                "select data_length + index_length from information_schema.tables where table_schema = database() and table_name = ?",
-                survey.schema(shard).table(rule.table()).storedName()));
+        String table = survey.schema(shard).table(rule.table()).storedName();
+        return survey.dialect().catalog().bytes(survey.connection(shard), table);
     }
 
     private String name(String shard, TableRule rule) throws SQLException {

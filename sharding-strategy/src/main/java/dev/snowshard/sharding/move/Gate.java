@@ -3,8 +3,11 @@ package dev.snowshard.sharding.move;
 import dev.snowshard.sharding.commit.Branch;
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Fence;
-import dev.snowshard.sharding.fence.Passes;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.MoveSql;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlLocks;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlMoves;
+import dev.snowshard.sharding.internal.dialect.mysql.PassTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -47,13 +50,14 @@ final class Gate {
         raise(shard, version, new Passage() {});
         long deadline = System.nanoTime() + sessions.patience().toNanos();
         while (true) {
-            List<Long> holders = sessions.call(shard, connection -> Passes.holders(connection, version));
+            List<Long> holders = sessions.call(shard, connection -> PassTable.holders(connection, version));
             if (holders.isEmpty()) {
                 return;
             }
             if (System.nanoTime() - deadline > 0) {
                 sessions.call(
-                        shard, connection -> Sessions.kill(connection, shard, Passes.holders(connection, version)));
+                        shard,
+                        connection -> MySqlMoves.kill(connection, shard, PassTable.holders(connection, version)));
             }
             Pace.sleep(POLL);
         }
@@ -72,7 +76,7 @@ final class Gate {
 
     private long pass(Connection connection, String shard, long version, Passage passage) throws SQLException {
         // If the mover freezes, the server lets go of the fence for it.
-        Jdbc.execute(connection, "set wait_timeout = 1, net_write_timeout = 1");
+        MySqlLocks.limitSilence(connection, 1);
         connection.setAutoCommit(false);
         passage.prepare(connection);
         CompletableFuture<?> alarm = after(HOLD_MILLIS, () -> connection.abort(Runnable::run));
@@ -88,7 +92,7 @@ final class Gate {
             alarm.cancel(false);
         }
         connection.setAutoCommit(true);
-        Jdbc.execute(connection, "set wait_timeout = %1$d, net_write_timeout = %1$d".formatted(Sessions.IDLE_SECONDS));
+        MySqlLocks.limitSilence(connection, MoveSql.IDLE_SECONDS);
         return version;
     }
 
@@ -122,7 +126,7 @@ final class Gate {
         sessions.call(shard, connection -> {
             try (Connection holder = sessions.spare(shard);
                     Statement statement = connection.createStatement()) {
-                Jdbc.execute(holder, "set wait_timeout = 1");
+                MySqlLocks.limitIdleTime(holder, 1);
                 holder.setAutoCommit(false);
                 Fence.take(holder, WAIT_MILLIS);
                 statement.setEscapeProcessing(false);
@@ -130,7 +134,9 @@ final class Gate {
                 try {
                     return statement.execute(ddl);
                 } catch (SQLException e) {
-                    throw alarm.isDone() || Sessions.isBlocked(e) ? new Sessions.BlockedException(shard, false, e) : e;
+                    throw alarm.isDone() || sessions.dialect().moves().isBlocked(e)
+                            ? new Sessions.BlockedException(shard, false, e)
+                            : e;
                 } finally {
                     alarm.cancel(false);
                 }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Fence;
 import dev.snowshard.sharding.fence.Turnstile;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import dev.snowshard.sharding.topology.Survey;
@@ -47,7 +47,7 @@ public final class Mover implements AutoCloseable {
         sessions = new Sessions(members, home, survey.dialect(), patience);
         recovery = new Recovery(survey.cluster(), members, survey.dialect());
         gate = new Gate(sessions, recovery);
-        turnstile = survey.dialect().h2() ? Turnstile.of(survey.cluster()) : null;
+        turnstile = survey.dialect().moves().online() ? null : Turnstile.of(survey.cluster());
     }
 
     public static void rebalance(
@@ -141,7 +141,7 @@ public final class Mover implements AutoCloseable {
             if (turnstile == null) {
                 Capture.remove(sessions, gate, shard);
             } else {
-                sessions.call(shard, H2Functions::drop);
+                sessions.run(shard, sessions.dialect().moves()::dropFunctions);
             }
         }
         return true;
@@ -172,7 +172,7 @@ public final class Mover implements AutoCloseable {
         try {
             sessions.atHome(sessions::checkToken);
             for (String shard : shards) {
-                sessions.call(shard, H2Functions::create);
+                sessions.run(shard, sessions.dialect().moves()::createFunctions);
             }
             return work.run();
         } finally {

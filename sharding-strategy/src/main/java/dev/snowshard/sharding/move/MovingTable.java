@@ -2,14 +2,15 @@ package dev.snowshard.sharding.move;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.schema.Literals;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.SlotFilter;
 import dev.snowshard.sharding.schema.Table;
@@ -104,8 +105,7 @@ final class MovingTable {
 
     /** 15 hex digits of the row's SHA-256, which fit a long. */
     String digest() {
-        String hash = dialect.h2() ? "rawtohex(hash('SHA-256', " + rowText() + "))" : "sha2(" + rowText() + ", 256)";
-        return "left(" + hash + ", 15)";
+        return "left(" + dialect.moves().sha256(rowText()) + ", 15)";
     }
 
     /** A query on the moving rows that meet a condition. */
@@ -119,9 +119,9 @@ final class MovingTable {
 
     /** Up to its rows, and without its verb. */
     String into() {
-        boolean overrides = dialect.h2() && stored.stream().anyMatch(Column::identity);
-        return " into " + name() + " (" + names("", stored) + ")" + (overrides ? " overriding system value" : "")
-                + " values ";
+        String override =
+                stored.stream().anyMatch(Column::identity) ? dialect.moves().identityOverride() : "";
+        return " into " + name() + " (" + names("", stored) + ")" + override + " values ";
     }
 
     String among(List<Column> columns, Collection<String> tuples) {

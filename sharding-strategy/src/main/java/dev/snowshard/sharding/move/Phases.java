@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
@@ -63,7 +62,7 @@ final class Phases {
         }
     }
 
-    /** On H2, while the application waits. H2 checks foreign keys for all of a database's sessions or for none. */
+    /** On H2, while the application waits. */
     void runAlone() throws SQLException {
         for (String shard : topology.involved()) {
             gate.settle(shard);
@@ -83,7 +82,8 @@ final class Phases {
     }
 
     private void checkForeignKeys(boolean on) throws SQLException {
-        sessions.call(move.copyHolder(), connection -> Jdbc.execute(connection, "set referential_integrity " + on));
+        sessions.run(
+                move.copyHolder(), connection -> sessions.dialect().sessions().checkForeignKeys(connection, on));
     }
 
     private void copyAndCompare(boolean resumed) throws SQLException {

@@ -1,16 +1,17 @@
 package dev.snowshard.sharding.move;
 
 import dev.snowshard.sharding.fence.Instance;
+import dev.snowshard.sharding.fence.InstanceTable;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlMoves;
 import dev.snowshard.sharding.placement.Balance;
 import dev.snowshard.sharding.placement.Move;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
 import dev.snowshard.sharding.topology.Survey;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -22,14 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses a move that could not finish, before it has changed anything. */
 final class Preflight {
-    /** A trigger that names it is taken to do nothing for the mover, whose sessions set it. */
-    private static final String TRIGGER_GUARD = "@snowshard_moving";
-
-    private static final int BINARY_LOG_REFUSES = 1419;
-    private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1142, 1227, 1401, BINARY_LOG_REFUSES);
-
-    /** An account without EXECUTE is told that it may not run the function. */
-    private static final Set<Integer> NO_SUCH_FUNCTION = Set.of(1305, 1370);
 
     private final Survey survey;
     private final Topology topology;
@@ -56,7 +49,7 @@ final class Preflight {
 
     /** Looks only. */
     void check(List<Move> moves) throws SQLException {
-        List<Instance> instances = Instance.live(survey.connection(topology.home()), survey.dialect());
+        List<Instance> instances = InstanceTable.live(survey.connection(topology.home()), survey.dialect());
         if (!moves.isEmpty() && topology.serving().size() == 1 && topology.move() == null) {
             checkNoUnshardedInstance();
         }
@@ -66,11 +59,12 @@ final class Preflight {
                 checkInstance(instance, shard);
             }
         }
-        if (!moves.isEmpty() && !survey.dialect().h2()) {
+        if (!moves.isEmpty() && survey.dialect().moves().online()) {
             Schema schema = survey.schema(topology.home());
             for (boolean broadcast : new boolean[] {true, false}) {
                 // Refuses cascades that it cannot follow.
-                new Triggers(schema, MovingTable.of(topology, moves.get(0), broadcast, schema)).createTriggers();
+                CapturedTable.triggers(
+                        schema, CapturedTable.of(schema, MovingTable.of(topology, moves.get(0), broadcast, schema)));
             }
             checkRingHash(moves, schema);
         }
@@ -88,18 +82,7 @@ final class Preflight {
                 .flatMap(move -> Stream.of(move.source(), move.target()))
                 .distinct()
                 .toList()) {
-            try {
-                Jdbc.text(survey.connection(shard), "select md5('')");
-            } catch (SQLException e) {
-                if (!NO_SUCH_FUNCTION.contains(e.getErrorCode())) {
-                    throw e;
-                }
-                throw new RebalanceException(
-                        "Shard %s has no MD5 function, which a move needs to find the rows of %s on the ring."
-                                .formatted(shard, hashed),
-                        "On each shard's server, run: INSTALL COMPONENT 'file://component_classic_hashing'",
-                        e);
-            }
+            survey.dialect().moves().checkRingHash(survey.connection(shard), shard, hashed);
         }
     }
 
@@ -158,11 +141,11 @@ final class Preflight {
         for (Schema.Program trigger : schema.programs()) {
             if (trigger.table() != null
                     && topology.rules().containsKey(trigger.table())
-                    && !String.valueOf(trigger.body()).contains(TRIGGER_GUARD)) {
+                    && !String.valueOf(trigger.body()).contains(MySqlMoves.TRIGGER_GUARD)) {
                 throw new RebalanceException(
                         "Trigger %s on shard %s would fire again for each row of %s that moves."
                                 .formatted(trigger.name(), shard, trigger.table()),
-                        "Put its body inside IF " + TRIGGER_GUARD + " IS NULL THEN ... END IF.");
+                        "Put its body inside IF " + MySqlMoves.TRIGGER_GUARD + " IS NULL THEN ... END IF.");
             }
         }
     }
@@ -198,9 +181,9 @@ final class Preflight {
             throw new RebalanceException(
                     "The live instance %s does not know shard %s.".formatted(instance.process(), shard),
                     "Restart it with the current settings. One that was killed stays listed for "
-                            + Instance.LIVE_SECONDS + " seconds.");
+                            + InstanceTable.LIVE_SECONDS + " seconds.");
         }
-        if (survey.dialect().h2() && !instance.inThisProcess()) {
+        if (!survey.dialect().moves().online() && !InstanceTable.inThisProcess(instance)) {
             throw new RebalanceException(
                     "The instance %s uses these H2 shards from another process, which a move cannot hold back."
                             .formatted(instance.process()),
@@ -208,50 +191,9 @@ final class Preflight {
         }
     }
 
-    /** Tries each right, as grants can come through roles and patterns. */
     void checkRights(List<Move> moves) throws SQLException {
-        for (String shard : survey.dialect().h2() ? Set.<String>of() : shardsOf(moves)) {
-            checkRights(survey.connection(shard), shard);
-        }
-    }
-
-    private static void checkRights(Connection connection, String shard) throws SQLException {
-        String probe = "snowshard_probe_" + Jdbc.text(connection, "select connection_id()");
-        String database = "`" + connection.getCatalog() + "`.*";
-        need(connection, shard, "xa recover", "XA_RECOVER_ADMIN ON *.*");
-        need(connection, shard, "select count(*) from information_schema.innodb_trx", "PROCESS ON *.*");
-        need(connection, shard, "drop table if exists " + probe, "CREATE, DROP, TRIGGER ON " + database);
-        need(
-                connection,
-                shard,
-                "create table " + probe + " (id int primary key)",
-                "CREATE, DROP, TRIGGER ON " + database);
-        try {
-            need(
-                    connection,
-                    shard,
-                    "create trigger " + probe + " before insert on " + probe + " for each row set new.id = 1",
-                    "TRIGGER ON " + database);
-        } finally {
-            Jdbc.execute(connection, "drop table " + probe);
-        }
-    }
-
-    private static void need(Connection connection, String shard, String sql, String right) throws SQLException {
-        try {
-            Jdbc.execute(connection, sql);
-        } catch (SQLException e) {
-            if (!ACCESS_DENIED.contains(e.getErrorCode())) {
-                throw e;
-            }
-            throw new RebalanceException(
-                    "The account on shard %s lacks a right that a rebalance needs: %s."
-                            .formatted(shard, e.getMessage()),
-                    "On each shard's server, run: "
-                            + (e.getErrorCode() == BINARY_LOG_REFUSES
-                                    ? "SET PERSIST log_bin_trust_function_creators = 1"
-                                    : "GRANT %s TO %s".formatted(right, Jdbc.account(connection))),
-                    e);
+        for (String shard : shardsOf(moves)) {
+            survey.dialect().moves().checkRights(survey.connection(shard), shard);
         }
     }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class RebalanceException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    RebalanceException(String problem, String fix) {
+    public RebalanceException(String problem, String fix) {
         this(problem, fix, null);
     }
 

@@ -2,8 +2,9 @@ package dev.snowshard.sharding.move;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.schema.Literals;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;

@@ -1,7 +1,8 @@
 package dev.snowshard.sharding.move;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlMoves;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
@@ -121,13 +122,13 @@ final class RowCopier {
         }
         String residents = "select 1 from %s where %s and not (%s) limit 1"
                 .formatted(table.name(), table.among(table.handle(), handles), table.moves(""));
-        if (dialect.h2() || Jdbc.stream(to, dialect, residents, row -> {})) {
+        if (!dialect.moves().online() || Jdbc.stream(to, dialect, residents, row -> {})) {
             throw new RebalanceException(
                     "A row of %s on shard %s has the same primary key as another row on %s. Nothing was switched or deleted."
                             .formatted(table.table().name(), source, target),
                     "Give the table's rows ids that are unique over all shards. Then run it again, or cancel it.");
         }
-        Jdbc.execute(to, "replace" + table.into() + values);
+        MySqlMoves.replace(to, table.into() + values);
     }
 
     private Map<String, Long> digests(Connection connection, MovingTable table, String condition) throws SQLException {

@@ -2,12 +2,11 @@ package dev.snowshard.sharding.move;
 
 import static java.util.Objects.requireNonNull;
 
-import com.mysql.cj.conf.PropertyKey;
-import com.mysql.cj.jdbc.JdbcConnection;
-import dev.snowshard.sharding.fence.Passes;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
-import dev.snowshard.sharding.shard.LockName;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.MoveSql;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlMoves;
+import dev.snowshard.sharding.internal.dialect.mysql.PassTable;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.shard.StandingConnection;
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,21 +27,10 @@ import org.jspecify.annotations.Nullable;
  * the newer token.
  */
 final class Sessions implements AutoCloseable {
-    static final int IDLE_SECONDS = 10;
 
     private static final String TOKEN = "select version from snowshard_fence where name = 'mover'";
-    /** Values arrive as they are stored, in any order of tables. A frozen mover soon loses its locks. */
-    private static final String SET_UP =
-            "set sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', time_zone = '+00:00',"
-                    + " foreign_key_checks = 0, sql_safe_updates = 0, @snowshard_moving = 1, innodb_lock_wait_timeout = 1, lock_wait_timeout = 1,"
-                    + " net_write_timeout = " + IDLE_SECONDS + ", wait_timeout = " + IDLE_SECONDS;
 
-    /** A lock wait or the statement timed out, it deadlocked, or it was cancelled. */
-    private static final Set<Integer> BLOCKED = Set.of(1205, 1213, 1317, 3024);
-
-    private static final int NETWORK_MILLIS = 120_000;
     private static final Duration BACK_OFF = Duration.ofMillis(600);
-    private static final int NOT_OWNER = 1095;
 
     private final Map<String, StandingConnection> connections = new LinkedHashMap<>();
     private final Map<String, Shard> shards = new HashMap<>();
@@ -51,6 +38,11 @@ final class Sessions implements AutoCloseable {
     private final Dialect dialect;
     private final Duration patience;
     private final long token;
+
+    @FunctionalInterface
+    interface Action {
+        void on(Connection connection) throws SQLException;
+    }
 
     /** The application's transactions on one shard are in the way, for now. */
     static final class BlockedException extends SQLException {
@@ -88,7 +80,7 @@ final class Sessions implements AutoCloseable {
 
     /** How long a step may get nowhere: time to kill what is in its way, and for a dead session to go. */
     Duration limit() {
-        return patience.multipliedBy(2).plusSeconds(IDLE_SECONDS);
+        return patience.multipliedBy(2).plusSeconds(MoveSql.IDLE_SECONDS);
     }
 
     Duration patience() {
@@ -104,17 +96,21 @@ final class Sessions implements AutoCloseable {
         return retrying(() -> on(shard, work));
     }
 
+    /** As {@link #call}, for work with no result. */
+    void run(String shard, Action action) throws SQLException {
+        call(shard, connection -> {
+            action.on(connection);
+            return true;
+        });
+    }
+
     /** One try. An error drops the connection, and so rolls its transaction back. */
     <T extends @Nullable Object> T on(String shard, StandingConnection.Work<T> work) throws SQLException {
         try {
             return requireNonNull(connections.get(shard)).use(work);
         } catch (SQLException e) {
-            throw isBlocked(e) ? new BlockedException(shard, true, e) : e;
+            throw dialect.moves().isBlocked(e) ? new BlockedException(shard, true, e) : e;
         }
-    }
-
-    static boolean isBlocked(SQLException e) {
-        return BLOCKED.contains(e.getErrorCode());
     }
 
     /** Repeats a step while connections are lost or transactions are in its way, and kills those that are too old. */
@@ -123,13 +119,13 @@ final class Sessions implements AutoCloseable {
         BlockedException blocked = null;
         for (int tries = 0; ; tries++) {
             try {
-                if (blocked != null && !dialect.h2()) {
+                if (blocked != null && dialect.moves().online()) {
                     boolean byRowLocks = blocked.byRowLocks;
                     String shard = blocked.shard;
                     on(
                             shard,
-                            connection ->
-                                    kill(connection, shard, Passes.inTransactionFor(connection, patience, byRowLocks)));
+                            connection -> MySqlMoves.kill(
+                                    connection, shard, PassTable.inTransactionFor(connection, patience, byRowLocks)));
                 }
                 return attempt.run();
             } catch (SQLException e) {
@@ -142,24 +138,6 @@ final class Sessions implements AutoCloseable {
                 Pace.sleep(blocked == null && tries == 0 ? Duration.ZERO : BACK_OFF);
             }
         }
-    }
-
-    static int kill(Connection connection, String shard, List<Long> others) throws SQLException {
-        for (long other : others) {
-            try {
-                Jdbc.kill(connection, other);
-            } catch (SQLException e) {
-                if (e.getErrorCode() != NOT_OWNER) {
-                    throw e;
-                }
-                throw new RebalanceException(
-                        "Connection %d to shard %s holds up the move, and belongs to another account."
-                                .formatted(other, shard),
-                        "Run the rebalance with the application's account, or grant this one CONNECTION_ADMIN.",
-                        e);
-            }
-        }
-        return others.size();
     }
 
     long checkToken(Connection connection) throws SQLException {
@@ -199,12 +177,7 @@ final class Sessions implements AutoCloseable {
                     connection,
                     "update snowshard_fence set version = greatest(version, ?) where name = 'mover'",
                     token);
-            if (!dialect.h2()) {
-                connection.setNetworkTimeout(Runnable::run, NETWORK_MILLIS);
-                Jdbc.execute(connection, SET_UP);
-                Drivers.keepWriteTimeout(connection);
-                lock(connection, shard.name());
-            }
+            dialect.moves().takeOver(connection, shard.name(), () -> checkToken(connection));
             checkToken(connection);
             return connection;
         } catch (SQLException | RuntimeException e) {
@@ -213,29 +186,8 @@ final class Sessions implements AutoCloseable {
         }
     }
 
-    private void lock(Connection connection, String shard) throws SQLException {
-        String name = LockName.of("snowshard-mover", connection);
-        do {
-            String holder = Jdbc.text(connection, "select is_used_lock(?)", name);
-            checkToken(connection);
-            kill(connection, shard, holder.isEmpty() ? List.of() : List.of(Long.valueOf(holder)));
-        } while (!Jdbc.text(connection, "select get_lock(?, 1)", name).equals("1"));
-    }
-
     @Override
     public void close() {
         connections.values().forEach(StandingConnection::close);
-    }
-
-    /** A class of its own, so that H2 users need no MySQL driver. */
-    private static final class Drivers {
-        // The driver would let the server wait ten minutes for a frozen mover to read a streamed result.
-        static void keepWriteTimeout(Connection connection) throws SQLException {
-            connection
-                    .unwrap(JdbcConnection.class)
-                    .getPropertySet()
-                    .getIntegerProperty(PropertyKey.netTimeoutForStreamingResults)
-                    .setValue(0);
-        }
     }
 }

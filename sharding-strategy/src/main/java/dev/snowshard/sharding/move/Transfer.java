@@ -1,7 +1,8 @@
 package dev.snowshard.sharding.move;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlMoves;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -101,17 +102,16 @@ final class Transfer {
                     return end;
                 });
                 // On H2 the application is waiting, so the rest comes between two moves.
-                if (!dialect.h2()) {
+                if (dialect.moves().online()) {
                     pace.rest();
                 }
             } while (!start.isEmpty());
         }
     }
 
-    // While MySQL takes a table that was just filled for empty, it scans all of it for each chunk, whatever the hints.
     private void refreshStatistics(String shard) throws SQLException {
-        for (MovingTable table : dialect.h2() ? List.<MovingTable>of() : tables) {
-            sessions.call(shard, connection -> Jdbc.text(connection, "analyze local table " + table.name()));
+        for (MovingTable table : dialect.moves().online() ? tables : List.<MovingTable>of()) {
+            sessions.call(shard, connection -> MySqlMoves.refreshStatistics(connection, table.name()));
         }
     }
 

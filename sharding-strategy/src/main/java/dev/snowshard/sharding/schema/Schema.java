@@ -2,6 +2,7 @@ package dev.snowshard.sharding.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.Strategy;

@@ -1,5 +1,8 @@
 package dev.snowshard.sharding.schema;
 
+import dev.snowshard.sharding.internal.dialect.CatalogSql;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,55 +18,6 @@ import java.util.stream.Stream;
 
 /** Reads a whole schema in four queries, however many tables it has. Each query's first column is the table. */
 final class SchemaReader {
-    private static final Queries MYSQL = new Queries("""
-            select c.table_name, column_name, column_type, collation_name, extra like '%auto_increment%',
-                   generation_expression <> '',
-                   concat(if(extra like '%DEFAULT_GENERATED%', column_default, ''), ' ', extra),
-              extra like '%INVISIBLE%'
-            from information_schema.columns c join information_schema.tables t
-                 on t.table_schema = c.table_schema and t.table_name = c.table_name
-            where c.table_schema = database() and table_type = 'BASE TABLE' order by ordinal_position""", """
-            select table_name, index_name, if(sub_part is null, column_name, null), index_name = 'PRIMARY'
-            from information_schema.statistics
-            where table_schema = database() and non_unique = 0 order by seq_in_index""", """
-            select k.table_name, k.constraint_name, column_name, k.referenced_table_name, referenced_column_name,
-                   update_rule, delete_rule
-            from information_schema.key_column_usage k join information_schema.referential_constraints r
-                 on r.constraint_schema = k.constraint_schema and r.constraint_name = k.constraint_name
-                 and r.table_name = k.table_name
-            where k.table_schema = database() and referenced_column_name is not null order by ordinal_position""", """
-            select null, 'view', table_name, nullif(view_definition, '') from information_schema.views
-            where table_schema = database()
-            union all select null, routine_type, routine_name, routine_definition from information_schema.routines
-            where routine_schema = database()
-            union all select event_object_table, 'trigger', trigger_name, action_statement
-            from information_schema.triggers where trigger_schema = database()
-            and left(trigger_name, 10) <> 'snowshard_'
-            union all select null, 'event', event_name, event_definition from information_schema.events where event_schema = database()""");
-
-    private static final Queries H2 = new Queries("""
-            select c.table_name, column_name, data_type_sql(c.table_schema, c.table_name, 'TABLE', dtd_identifier),
-                   nullif(collation_name, 'OFF'), is_identity = 'YES', is_generated = 'ALWAYS',
-                   concat(column_default, ' ', column_on_update), not is_visible
-            from information_schema.columns c join information_schema.tables t
-                 on t.table_schema = c.table_schema and t.table_name = c.table_name
-            where c.table_schema = current_schema and table_type = 'BASE TABLE' order by ordinal_position""", """
-            select c.table_name, c.index_name, column_name, index_type_name = 'PRIMARY KEY'
-            from information_schema.index_columns c join information_schema.indexes i
-                 on i.index_schema = c.index_schema and i.index_name = c.index_name
-            where c.table_schema = current_schema and is_unique order by ordinal_position""", """
-            select k.table_name, k.constraint_name, k.column_name, p.table_name, p.column_name, update_rule, delete_rule
-            from information_schema.referential_constraints r
-            join information_schema.key_column_usage k
-                 on k.constraint_schema = r.constraint_schema and k.constraint_name = r.constraint_name
-            join information_schema.key_column_usage p
-                 on p.constraint_schema = r.unique_constraint_schema and p.constraint_name = r.unique_constraint_name
-                 and p.ordinal_position = k.position_in_unique_constraint
-            where k.table_schema = current_schema order by k.ordinal_position""", """
-            select null, 'view', table_name, view_definition from information_schema.views
-            where table_schema = current_schema""");
-
-    private record Queries(String columns, String uniques, String foreignKeys, String programs) {}
 
     private record IndexPart(String index, String column, boolean primary) {}
 
@@ -85,7 +39,7 @@ final class SchemaReader {
     }
 
     Schema read() throws SQLException {
-        Queries queries = dialect.h2() ? H2 : MYSQL;
+        CatalogSql.Queries queries = dialect.catalog().queries();
         Map<String, List<IndexPart>> indexes =
                 byTable(queries.uniques(), row -> new IndexPart(row.getString(2), lower(row, 3), row.getBoolean(4)));
         Map<String, List<Reference>> references = byTable(queries.foreignKeys(), SchemaReader::reference);
@@ -102,18 +56,9 @@ final class SchemaReader {
         return new Schema(dialect, tables, List.copyOf(programs));
     }
 
-    /** The catalog drops the escapes from a body's strings, so that it no longer shows where they end. */
     private Schema.Program asWritten(Schema.Program listed) throws SQLException {
-        String body = listed.body();
-        String kind = listed.kind();
-        String definition = body == null || !body.matches("(?s).*['\"].*") || kind.equals("view")
-                ? body
-                : Jdbc.list(
-                                connection,
-                                "show create " + kind + " " + dialect.quote(listed.name()),
-                                row -> row.getString(kind.equals("event") ? 4 : 3))
-                        .getFirst();
-        return new Schema.Program(kind, listed.name().toLowerCase(Locale.ROOT), listed.table(), definition);
+        String body = dialect.catalog().asWritten(connection, listed.kind(), listed.name(), listed.body());
+        return new Schema.Program(listed.kind(), listed.name().toLowerCase(Locale.ROOT), listed.table(), body);
     }
 
     private <T> Map<String, List<T>> byTable(String sql, Jdbc.RowReader<T> reader) throws SQLException {

@@ -1,6 +1,5 @@
 /**
- * The real schema of one shard, as its catalog describes it, what differs between MySQL and H2, and the
- * running of Snowshard's own SQL.
+ * The real schema of one shard, as its catalog describes it.
  */
 @NullMarked
 package dev.snowshard.sharding.schema;

@@ -1,8 +1,7 @@
 package dev.snowshard.sharding.shard;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -52,9 +51,7 @@ public record Shard(
         try {
             connection.setNetworkTimeout(Runnable::run, NETWORK_MILLIS);
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            if (!dialect.h2()) {
-                Jdbc.execute(connection, "set innodb_lock_wait_timeout = " + LOCK_WAIT_SECONDS);
-            }
+            dialect.sessions().limitLockWaits(connection, LOCK_WAIT_SECONDS);
             return connection;
         } catch (SQLException e) {
             connection.close();

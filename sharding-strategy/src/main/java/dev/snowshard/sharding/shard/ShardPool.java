@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.shard;
 
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.sql.Connection;

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.shard;
 
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;

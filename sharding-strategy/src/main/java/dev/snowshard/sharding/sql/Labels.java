@@ -2,7 +2,7 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.snowshard.sharding.sql;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.KnownFunctions.Dependence;
 import java.sql.Connection;

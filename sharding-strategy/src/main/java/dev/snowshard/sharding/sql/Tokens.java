@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;

@@ -2,6 +2,7 @@ package dev.snowshard.sharding.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.SlotMap;
@@ -11,7 +12,6 @@ import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Table;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

@@ -1,8 +1,9 @@
 package dev.snowshard.sharding.topology;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlLocks;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.Shard;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * would be changed twice or not at all. It is a shared lock on the row that a move's first step updates.
  */
 final class MoveBlock implements AutoCloseable {
-
-    private static final int NO_SUCH_TABLE = 1146;
 
     private final Shard home;
     private final Topology seen;
@@ -35,10 +34,10 @@ final class MoveBlock implements AutoCloseable {
         holder = connection;
         connection.setAutoCommit(false);
         try {
-            Jdbc.text(connection, "select version from snowshard_move for share");
+            Jdbc.text(connection, MySqlLocks.shared("select version from snowshard_move"));
         } catch (SQLException e) {
             // A tool has dropped every table, so there is nothing to move.
-            if (e.getErrorCode() == NO_SUCH_TABLE) {
+            if (MySqlLocks.isMissingTable(e)) {
                 return;
             }
             throw e;

@@ -2,9 +2,9 @@ package dev.snowshard.sharding.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.refusal.Names;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
 import java.sql.SQLException;
@@ -55,19 +55,13 @@ final class NewShards {
         tables.removeAll(requireNonNull(filledBefore.get(site.name())));
         for (String table : tables) {
             if (site.hasRows(table)) {
-                checkForeignKeys(site, false);
+                site.dialect().sessions().checkForeignKeys(site.connection(), false);
                 try {
                     Jdbc.execute(site.connection(), "truncate table " + site.quoted(table));
                 } finally {
-                    checkForeignKeys(site, true);
+                    site.dialect().sessions().checkForeignKeys(site.connection(), true);
                 }
             }
         }
-    }
-
-    private static void checkForeignKeys(Site site, boolean on) throws SQLException {
-        Jdbc.execute(
-                site.connection(),
-                (site.dialect().h2() ? "set referential_integrity " : "set foreign_key_checks = ") + on);
     }
 }

@@ -2,8 +2,8 @@ package dev.snowshard.sharding.topology;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;

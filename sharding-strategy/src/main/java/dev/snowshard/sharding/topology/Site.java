@@ -1,25 +1,18 @@
 package dev.snowshard.sharding.topology;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.shard.LockName;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.sharding.shard.Shard;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One shard during start-up: a connection of its own, and what it held when last looked at. */
 final class Site implements AutoCloseable {
     private static final int LOCK_SECONDS = 600;
-
-    /** Embedded H2 lives in one JVM, so its lock can too. */
-    private static final Map<String, Semaphore> H2_LOCKS = new ConcurrentHashMap<>();
 
     private final String name;
     private final Connection connection;
@@ -31,12 +24,8 @@ final class Site implements AutoCloseable {
     private Site(String name, Connection connection) throws SQLException {
         this.name = name;
         this.connection = connection;
-        dialect = Dialect.of(name, connection);
-        database = Jdbc.text(
-                connection,
-                dialect.h2()
-                        ? "select concat(coalesce(database_path(), 'mem'), '/', current_catalog, '/', current_schema)"
-                        : "select concat(@@hostname, ':', @@port, '/', database(), ' (', @@server_uuid, ')')");
+        dialect = Dialects.of(name, connection);
+        database = dialect.catalog().database(connection);
         if (database.isEmpty()) {
             throw new StartRefusedException(
                     "The URL of shard " + name + " names no database.",
@@ -49,7 +38,7 @@ final class Site implements AutoCloseable {
         try {
             connection = shard.direct().getConnection();
             Site site = new Site(shard.name(), connection);
-            CrashSafety.ensure(shard, connection, site.dialect);
+            site.dialect.sessions().ensureCrashSafety(shard.name(), connection, shard.direct());
             connection = null;
             return site;
         } catch (SQLException e) {
@@ -108,11 +97,7 @@ final class Site implements AutoCloseable {
     /** Keeps other starts out until {@link #unlock} or {@link #close}, or until this process dies. */
     void lock() throws SQLException {
         try {
-            locked = locked
-                    || (dialect.h2()
-                            ? h2Lock().tryAcquire(LOCK_SECONDS, TimeUnit.SECONDS)
-                            : Jdbc.text(connection, "select get_lock(?, ?)", lockName(), LOCK_SECONDS)
-                                    .equals("1"));
+            locked = locked || dialect.sessions().lockStart(connection, database, LOCK_SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -127,26 +112,14 @@ final class Site implements AutoCloseable {
     void unlock() throws SQLException {
         if (locked) {
             locked = false;
-            if (dialect.h2()) {
-                h2Lock().release();
-            } else {
-                Jdbc.text(connection, "select release_lock(?)", lockName());
-            }
+            dialect.sessions().unlockStart(connection, database);
         }
-    }
-
-    private String lockName() throws SQLException {
-        return LockName.of("snowshard", connection);
-    }
-
-    private Semaphore h2Lock() {
-        return H2_LOCKS.computeIfAbsent(database, _ -> new Semaphore(1));
     }
 
     @Override
     public void close() {
-        if (locked && dialect.h2()) {
-            h2Lock().release();
+        if (locked) {
+            dialect.sessions().dropStartLock(database);
         }
         locked = false;
         Jdbc.closeQuietly(connection);

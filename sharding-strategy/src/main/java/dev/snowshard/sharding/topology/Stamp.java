@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.topology;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;

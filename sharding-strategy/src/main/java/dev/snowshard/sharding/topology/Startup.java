@@ -2,12 +2,12 @@ package dev.snowshard.sharding.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.placement.SlotMap;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import java.sql.SQLException;
@@ -135,7 +135,7 @@ public final class Startup implements AutoCloseable {
 
     // No move begins before the first start has ended, nor on H2 before this process has started.
     private void keepMovesOut() throws SQLException {
-        if (stored != null && !dialect().h2()) {
+        if (stored != null && dialect().moves().online()) {
             if (moveBlock == null) {
                 moveBlock = new MoveBlock(
                         settings.shards().stream()
@@ -222,6 +222,10 @@ public final class Startup implements AutoCloseable {
         }
         for (String shard : settings.homeFirst(home)) {
             stamp(site(shard), members == null ? cluster : members.cluster());
+        }
+        // Statements need them too while a move is unfinished, and an earlier release may have begun it.
+        for (String shard : topology.involved()) {
+            dialect().moves().createFunctions(site(shard).connection());
         }
         if (!topology.equals(old)) {
             TopologyStore.write(site(home), topology, old == null);

@@ -2,9 +2,9 @@ package dev.snowshard.sharding.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;

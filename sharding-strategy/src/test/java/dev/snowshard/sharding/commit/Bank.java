@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.snowshard.sharding.Application;
 import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.testing.Database;
 import java.sql.Connection;
 import java.sql.SQLException;

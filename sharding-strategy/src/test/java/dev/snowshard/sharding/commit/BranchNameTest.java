@@ -2,8 +2,9 @@ package dev.snowshard.sharding.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import dev.snowshard.testing.MySqlProcess;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each instance finds its own cluster's branches by their names, and no others. */
 class BranchNameTest {
-    private static final Dialect MYSQL = new Dialect(false, "", "", false);
+    private static final Dialect MYSQL = Dialects.MYSQL;
 
     private final String cluster = UUID.randomUUID().toString();
 

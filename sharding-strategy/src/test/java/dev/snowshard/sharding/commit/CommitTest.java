@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.snowshard.sharding.commit.Bank.Outcome;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import dev.snowshard.testing.MySqlServer;
@@ -185,7 +185,7 @@ class CommitTest {
         String transaction = shards.get(0)
                         .column(String.class, "select cluster_id from snowshard_shard")
                         .get(0) + ":crashed";
-        var h2 = Dialect.H2;
+        var h2 = Dialects.H2;
         try (Connection first = shards.get(0).connect();
                 Connection second = shards.get(1).connect()) {
             if (decided) {

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.snowshard.sharding.Application;
 import dev.snowshard.sharding.Intercept;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.mysql.PassTable;
 import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.topology.Startup;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
@@ -39,7 +40,7 @@ class PassesTest {
             failing.set(false);
             assertThat(passes.register(connection, "s0", topology)).isTrue();
             assertThat(passes.register(connection, "s0", topology)).isTrue();
-            assertThat(Passes.holders(real, topology.version() + 1))
+            assertThat(PassTable.holders(real, topology.version() + 1))
                     .containsExactly(Long.valueOf(Jdbc.text(real, "select connection_id()")));
         }
     }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.snowshard.sharding.fence.Fence;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import java.sql.Connection;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.snowshard.sharding.Application;
 import dev.snowshard.sharding.Resharding;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import java.sql.Connection;

@@ -2,12 +2,13 @@ package dev.snowshard.sharding.move;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.Strategy;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.schema.SlotFilter;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.testing.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,7 +37,7 @@ final class RingKeys {
 
     static void assertFoundInTheirSlots(Database database) throws SQLException {
         try (Connection connection = database.connect()) {
-            Dialect dialect = Dialect.of("s0", connection);
+            Dialect dialect = Dialects.of("s0", connection);
             for (Key key : KEYS) {
                 var filter = new SlotFilter(dialect, SLOTS, List.of(Strategy.RING.slotOf(key.value(), SLOTS)));
                 var column = new SlotColumn("sample", "k", Strategy.RING, key.kind());

@@ -4,9 +4,9 @@ import static dev.snowshard.sharding.move.Fixture.BEFORE_SWITCH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.topology.Startup;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;

@@ -5,8 +5,8 @@ import dev.snowshard.sharding.placement.KeyType;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.shard.Dialects;
 import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -61,7 +61,7 @@ final class ListCache implements AutoCloseable {
         }
         source.topology();
         try (Connection connection = source.homeDirectly().getConnection()) {
-            if (Schema.read(connection, Dialect.of(source.home(), connection))
+            if (Schema.read(connection, Dialects.of(source.home(), connection))
                     .table(table.tableName())
                     .column(table.columnName())
                     .filter(Column::foldsText)

@@ -9,8 +9,8 @@ import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.route.Router;
-import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.shard.Dialects;
 import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Planner;
 import dev.snowshard.sharding.sql.Route;
@@ -84,7 +84,7 @@ public class CheckSpeed {
         try (Connection connection = database.connect()) {
             var topology = new Topology("s0", SlotMap.deal(weights, 240), rules);
             router = new Router(topology);
-            planner = new Planner(topology, Schema.read(connection, Dialect.of("s0", connection)));
+            planner = new Planner(topology, Schema.read(connection, Dialects.of("s0", connection)));
         }
         sql = requireNonNull(STATEMENTS.get(statement));
         column = statement.equals("join")

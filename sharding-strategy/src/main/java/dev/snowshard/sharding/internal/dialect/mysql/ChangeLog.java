@@ -1,15 +1,17 @@
-package dev.snowshard.sharding.move;
+package dev.snowshard.sharding.internal.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.schema.Literals;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,48 +22,76 @@ import org.jspecify.annotations.Nullable;
  * <p>Under READ COMMITTED, a row can join a cascade after the trigger has looked for it. The values lead to its copy, also
  * where the parent does not move, has no copy, or has been inserted again.
  */
-final class ChangeLog {
+public final class ChangeLog {
+    static final String PREFIX = "snowshard_change_";
+
     private final String name;
     private final Dialect dialect;
-    private final @Nullable MovingTable moving;
-    private final List<Cascade> cascades;
+    private final @Nullable UnaryOperator<String> moves;
+    private final List<List<Column>> cascades;
     private final List<Column> handle;
 
     /**
+     * One logged change.
+     *
      * @param rekeyed whether the values came or went with this change
      * @param values a tuple for each cascade
      */
-    record Entry(long number, boolean rekeyed, String handle, List<String> values) {}
+    public record Entry(long number, boolean rekeyed, String handle, List<String> values) {}
 
-    /** @param moving null for a table that only starts cascades into moving rows */
-    ChangeLog(String name, Dialect dialect, @Nullable MovingTable moving, List<Cascade> cascades) {
-        this.name = name;
+    /**
+     * Describes a log, which may not exist yet.
+     *
+     * @param moves gives the condition for the moving rows from a row's prefix; null for a table that only starts cascades
+     * @param cascades the columns that each cascade into moving rows refers to
+     */
+    public ChangeLog(
+            int number,
+            Dialect dialect,
+            @Nullable UnaryOperator<String> moves,
+            List<Column> handle,
+            List<List<Column>> cascades) {
+        name = PREFIX + number;
         this.dialect = dialect;
-        this.moving = moving;
+        this.moves = moves;
+        this.handle = handle;
         this.cascades = cascades;
-        handle = moving == null ? List.of() : moving.handle();
     }
 
-    String name() {
-        return name;
+    /** The logs that any move has left on a shard. */
+    public static List<String> existing(Connection connection) throws SQLException {
+        return Jdbc.list(
+                connection,
+                "select table_name from information_schema.tables where table_schema = database() and "
+                        + own("table_name"),
+                row -> row.getString(1));
+    }
+
+    static String own(String column) {
+        return "left(%s, %d) = '%s'".formatted(column, PREFIX.length(), PREFIX);
+    }
+
+    public static String drop(String log) {
+        return "drop table if exists " + MySqlDialect.quoted(log);
+    }
+
+    public long size(Connection connection) throws SQLException {
+        return Long.parseLong(Jdbc.text(connection, "select count(*) from " + name));
     }
 
     boolean hasMovingRows() {
-        return moving != null;
+        return moves != null;
     }
 
     List<Column> referenced() {
-        return cascades.stream()
-                .flatMap(cascade -> cascade.referenced().stream())
-                .distinct()
-                .toList();
+        return cascades.stream().flatMap(List::stream).distinct().toList();
     }
 
     List<Column> columns() {
         return Stream.concat(handle.stream(), referenced().stream()).distinct().toList();
     }
 
-    String create() {
+    public String create() {
         return "create table if not exists " + name
                 + " (snowshard_seq bigint not null auto_increment primary key, snowshard_rekeyed boolean not null"
                 + columns().stream()
@@ -82,17 +112,17 @@ final class ChangeLog {
             items.append(", ").append(Timestamps.is(column) ? Timestamps.inUtc(value) : value);
         }
         return "insert into %s select null, %s from %s where %s and %s"
-                .formatted(name, items, from, condition, moving == null ? "true" : moving.moves(row));
+                .formatted(name, items, from, condition, moves == null ? "true" : moves.apply(row));
     }
 
-    List<Entry> oldest(Connection connection) throws SQLException {
-        String tuples = Stream.concat(Stream.of(handle), cascades.stream().map(Cascade::referenced))
+    public List<Entry> oldest(Connection connection, int limit) throws SQLException {
+        String tuples = Stream.concat(Stream.of(handle), cascades.stream())
                 .map(columns -> Literals.tuple(dialect, columns))
                 .collect(joining(", "));
         return Jdbc.list(
                 connection,
                 "select snowshard_seq, snowshard_rekeyed, %s from %s order by snowshard_seq limit %d"
-                        .formatted(tuples, name, RowCopier.HANDLES_AT_ONCE),
+                        .formatted(tuples, name, limit),
                 this::entry);
     }
 
@@ -104,20 +134,8 @@ final class ChangeLog {
         return new Entry(row.getLong(1), row.getBoolean(2), row.getString(3), values);
     }
 
-    void replay(List<Entry> entries, Repair repair) {
-        if (moving != null) {
-            repair.rewrite(
-                    moving, entries.stream().map(Entry::handle).distinct().toList());
-        }
-        for (Entry entry : entries) {
-            for (int i = 0; entry.rekeyed() && i < cascades.size(); i++) {
-                repair.checkChildren(cascades.get(i), entry.values().get(i));
-            }
-        }
-    }
-
     /** Entries are deleted one by one and never skipped by number: a lower one may be committed later. */
-    int delete(Connection connection, List<Entry> entries) throws SQLException {
+    public int delete(Connection connection, List<Entry> entries) throws SQLException {
         // Through a join, as a scan would wait for entries that are not committed yet.
         return Jdbc.update(
                 connection,

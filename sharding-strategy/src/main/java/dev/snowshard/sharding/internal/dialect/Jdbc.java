@@ -1,4 +1,4 @@
-package dev.snowshard.sharding.schema;
+package dev.snowshard.sharding.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -14,7 +14,6 @@ import org.slf4j.LoggerFactory;
 
 /** Runs Snowshard's own statements on one physical connection. */
 public final class Jdbc {
-    private static final int UNKNOWN_CONNECTION = 1094;
 
     private Jdbc() {}
 
@@ -92,22 +91,6 @@ public final class Jdbc {
         }
     }
 
-    /** The MySQL account, as GRANT names it. */
-    public static String account(Connection connection) throws SQLException {
-        return text(connection, "select current_user()").replaceFirst("^(.*)@(.*)$", "'$1'@'$2'");
-    }
-
-    /** Ends another connection to the same MySQL server, unless it has ended. */
-    public static void kill(Connection connection, long other) throws SQLException {
-        try {
-            execute(connection, "kill " + other);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != UNKNOWN_CONNECTION) {
-                throw e;
-            }
-        }
-    }
-
     /** Takes rows as they arrive, and says whether there were any. */
     public static boolean stream(Connection connection, Dialect dialect, String sql, RowTaker taker)
             throws SQLException {
@@ -124,7 +107,7 @@ public final class Jdbc {
     public static @Nullable String first(Connection connection, Dialect dialect, String sql, RowFinder reader)
             throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.setFetchSize(dialect.h2() ? 0 : Integer.MIN_VALUE);
+            statement.setFetchSize(dialect.sessions().streamingFetchSize());
             try (ResultSet rows = statement.executeQuery(sql)) {
                 String answer = null;
                 while (answer == null && rows.next()) {

@@ -1,21 +1,23 @@
-package dev.snowshard.sharding.move;
+package dev.snowshard.sharding.internal.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.move.RebalanceException;
 import dev.snowshard.sharding.schema.Column;
 import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.schema.Table;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the triggers that fill the logs of a move. */
-final class Triggers {
-    static final String PREFIX = "snowshard_change_";
+public final class CaptureTriggers {
 
     /** InnoDB follows a cascade no further. */
     private static final int MAX_DEPTH = 15;
@@ -23,27 +25,28 @@ final class Triggers {
     private static final int MAX_PATHS = 200;
 
     private final Schema schema;
-    private final Map<String, ChangeLog> logs = new LinkedHashMap<>();
+    private final Map<String, ChangeLog> logs;
 
-    Triggers(Schema schema, List<MovingTable> tables) {
+    /** @param logs by their tables' names */
+    public CaptureTriggers(Schema schema, Map<String, ChangeLog> logs) {
         this.schema = schema;
-        for (Table table : schema.tables().values()) {
-            MovingTable moving = tables.stream()
-                    .filter(candidate -> candidate.table().equals(table))
-                    .findFirst()
-                    .orElse(null);
-            List<Cascade> cascades = Cascade.from(table, tables);
-            if (moving != null || !cascades.isEmpty()) {
-                logs.put(table.name(), new ChangeLog(PREFIX + logs.size(), schema.dialect(), moving, cascades));
-            }
-        }
+        this.logs = logs;
     }
 
-    List<ChangeLog> logs() {
-        return List.copyOf(logs.values());
+    /** The triggers that any move has left on a shard. */
+    public static List<String> existing(Connection connection) throws SQLException {
+        return Jdbc.list(
+                connection,
+                "select trigger_name from information_schema.triggers where trigger_schema = database() and "
+                        + ChangeLog.own("trigger_name"),
+                row -> row.getString(1));
     }
 
-    List<String> createTriggers() {
+    public static String drop(String trigger) {
+        return "drop trigger if exists " + MySqlDialect.quoted(trigger);
+    }
+
+    public List<String> createTriggers() {
         List<String> ddl = new ArrayList<>();
         for (Table table : schema.tables().values()) {
             List<String> beforeDelete = new ArrayList<>();
@@ -150,7 +153,7 @@ final class Triggers {
         if (!statements.isEmpty()) {
             ddl.add("create trigger if not exists %s%d %s on %s for each row begin %s; end"
                     .formatted(
-                            PREFIX,
+                            ChangeLog.PREFIX,
                             ddl.size(),
                             when,
                             schema.dialect().quote(table.storedName()),

@@ -1,4 +1,4 @@
-package dev.snowshard.sharding.move;
+package dev.snowshard.sharding.internal.dialect.mysql;
 
 import dev.snowshard.sharding.schema.Column;
 
