@@ -36,6 +36,23 @@ final class Ledger implements Runnable {
         }
     }
 
+    /** A row is lost, doubled, misplaced or has another value, as opposed to any other way for a run to fail. */
+    static final class WrongRows extends AssertionError {
+        private static final long serialVersionUID = 1L;
+
+        private WrongRows(AssertionError difference) {
+            super(difference.getMessage(), difference);
+        }
+    }
+
+    static void checkRows(String what, Object found, Object expected) {
+        try {
+            assertThat(found).as(what).isEqualTo(expected);
+        } catch (AssertionError difference) {
+            throw new WrongRows(difference);
+        }
+    }
+
     Ledger(int clerk, List<String> arguments) {
         this.clerk = clerk;
         this.arguments = arguments;
@@ -104,7 +121,8 @@ final class Ledger implements Runnable {
         } else if (reply.startsWith("unknown")) {
             audit(List.of(state, next));
         } else {
-            assertThat(reply).as(order).isEqualTo("ok " + answer);
+            assertThat(reply).as(order).startsWith("ok ");
+            checkRows(order, reply, "ok " + answer);
             state = next;
             acknowledged.incrementAndGet();
         }
@@ -127,7 +145,7 @@ final class Ledger implements Runnable {
                         .filter(candidate -> candidate.lines().equals(found))
                         .findFirst()
                         .orElse(state);
-                assertThat(found).as("the rows of clerk " + clerk).isEqualTo(state.lines());
+                checkRows("the rows of clerk " + clerk, found, state.lines());
                 return;
             }
         }

@@ -12,17 +12,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Two application processes write and count while the cluster goes from 4 to 5 to 3 shards. */
+// On a thread of its own, as a read from a hung process cannot be interrupted.
+@Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LedgerTest {
     private static final String FOUR = "1,1,1,1,0";
     private static final String FIVE = "1,1,1,1,1";
@@ -72,6 +77,7 @@ class LedgerTest {
 
     @Test
     @Tag("soak")
+    @Timeout(value = 60, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void norOverManyRebalances() throws Exception {
         startClerks("clerk");
         for (int round = 0; round < 3; round++) {
@@ -91,8 +97,8 @@ class LedgerTest {
                     }
                     audit();
                 })
-                .satisfies(failure -> assertThat(failure.getCause() == null ? failure : failure.getCause())
-                        .isInstanceOf(AssertionError.class));
+                .satisfies(failure -> assertThat(failure instanceof ExecutionException ? failure.getCause() : failure)
+                        .isInstanceOf(Ledger.WrongRows.class));
     }
 
     private void startClerks(String role) throws Exception {
@@ -170,8 +176,10 @@ class LedgerTest {
             running.get(i).get();
             ledgers.get(i).state().notes().forEach((id, score) -> expected.add(id + "=" + score));
         }
-        assertThat(cluster.raw("select concat(id, '=', score) from note"))
-                .isEqualTo(expected.stream().sorted().toList());
+        Ledger.checkRows(
+                "all rows",
+                cluster.raw("select concat(id, '=', score) from note"),
+                expected.stream().sorted().toList());
         assertThat(cluster.resharding().verify()).isEmpty();
         System.out.printf(
                 "%d acknowledged, %d to be retried, under %s%n",
