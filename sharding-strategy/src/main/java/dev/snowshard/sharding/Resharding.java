@@ -1,17 +1,17 @@
 package dev.snowshard.sharding;
 
+import dev.snowshard.sharding.internal.connection.Shard;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.move.Census;
+import dev.snowshard.sharding.internal.placement.Names;
+import dev.snowshard.sharding.internal.rebalance.Mover;
+import dev.snowshard.sharding.internal.rebalance.RowCounter;
+import dev.snowshard.sharding.internal.startup.InspectedCluster;
+import dev.snowshard.sharding.internal.topology.ShardingSettings;
 import dev.snowshard.sharding.move.ClusterStatus;
-import dev.snowshard.sharding.move.Mover;
 import dev.snowshard.sharding.move.PlannedMove;
 import dev.snowshard.sharding.move.Progress;
 import dev.snowshard.sharding.move.RebalanceException;
-import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.shard.Shard;
-import dev.snowshard.sharding.topology.ShardingSettings;
-import dev.snowshard.sharding.topology.Survey;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,7 +30,7 @@ public final class Resharding {
 
     @FunctionalInterface
     private interface Question<T> {
-        T ask(Census census) throws SQLException;
+        T ask(RowCounter counter) throws SQLException;
     }
 
     /**
@@ -66,17 +66,17 @@ public final class Resharding {
 
     /** Counts the rows of every sharded table. */
     public ClusterStatus status() {
-        return ask(Census::status);
+        return ask(RowCounter::status);
     }
 
     /** What a rebalance would move. It changes nothing. */
     public List<PlannedMove> plan() {
-        return ask(Census::plan);
+        return ask(RowCounter::plan);
     }
 
     /** Nothing if every row is on its slot's shard and nowhere else, and broadcast copies agree; else what is wrong. */
     public List<String> verify() {
-        return ask(Census::verify);
+        return ask(RowCounter::verify);
     }
 
     /**
@@ -107,8 +107,8 @@ public final class Resharding {
 
     private <T> T ask(Question<T> question) {
         return run(() -> {
-            try (var survey = new Survey(settings)) {
-                return question.ask(new Census(survey, weights()));
+            try (var inspected = new InspectedCluster(settings)) {
+                return question.ask(new RowCounter(inspected, weights()));
             }
         });
     }

@@ -1,7 +1,8 @@
 package dev.snowshard.sharding;
 
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.Topology;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.Topology;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,10 @@
 package dev.snowshard.sharding;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.shard.Shard;
-import dev.snowshard.sharding.topology.ShardingSettings;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.connection.Shard;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.topology.ShardingSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

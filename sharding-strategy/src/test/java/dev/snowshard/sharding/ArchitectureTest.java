@@ -24,10 +24,33 @@ class ArchitectureTest {
     void placementIsPure() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..placement", "..key")
+                .resideInAPackage("..placement")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.apache..", "java.sql", "javax.sql")
+                .resideInAnyPackage("java.sql", "javax.sql")
+                .check(MODULE);
+        noClasses()
+                .that()
+                .resideInAPackage("..placement")
+                .and()
+                .haveNameNotMatching(".*(KeyRouter|SlotAlgorithm)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache..")
+                .check(MODULE);
+    }
+
+    @Test
+    void theOptionalDriversStayInClassesOfTheirOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "..dialect..", "..catalog", "..connection", "..topology", "..startup", "..rebalance")
+                .and()
+                .haveNameNotMatching(".*(ConnectorJ|H2Functions)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.mysql..", "org.h2..")
                 .check(MODULE);
     }
 

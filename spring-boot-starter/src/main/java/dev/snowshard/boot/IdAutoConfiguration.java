@@ -7,9 +7,9 @@ import dev.snowshard.id.IdGenerator;
 import dev.snowshard.id.IdLayout;
 import dev.snowshard.id.IdSource;
 import dev.snowshard.id.NodeRange;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.startup.ShardStamp;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.topology.Stamp;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -128,7 +128,7 @@ public final class IdAutoConfiguration {
 
     private static void refuseIfShard(DataSource dataSource) {
         try (Connection connection = dataSource.getConnection()) {
-            Stamp.refuseIfShard(connection);
+            ShardStamp.refuseIfShard(connection);
         } catch (SQLException e) {
             throw new StartRefusedException(
                     "The database cannot be reached, and ids are leased from it: " + e.getMessage(),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.boot.migration.MigrationRunner;
 import dev.snowshard.boot.migration.ShardScripts;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,7 +1,7 @@
 package dev.snowshard.boot;
 
 import com.zaxxer.hikari.HikariConfig;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;

@@ -12,7 +12,7 @@ import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Item;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.id.IdGenerator;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.testing.Checkpoint;
 import dev.snowshard.testing.Engine;
 import java.util.ArrayList;

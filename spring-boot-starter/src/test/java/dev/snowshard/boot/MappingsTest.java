@@ -8,7 +8,7 @@ import dev.snowshard.boot.forum.Member;
 import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.id.SnowflakeId;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.testing.Engine;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;

@@ -9,7 +9,7 @@ import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.JdbcTwins;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.sharding.Resharding;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.testing.Engine;
 import java.io.IOException;

@@ -16,7 +16,7 @@ import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.boot.support.ServerCounts;
 import dev.snowshard.id.SnowflakeId;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.testing.Engine;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

@@ -6,7 +6,7 @@ import dev.snowshard.boot.forum.Post;
 import dev.snowshard.boot.forum.Posts;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.boot.support.Twins;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.testing.Engine;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;

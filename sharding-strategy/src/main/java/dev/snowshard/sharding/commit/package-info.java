@@ -1,6 +1,5 @@
 /**
- * Commits a transaction on all its shards or on none. One shard's local transaction carries a decision row and the
- * others are prepared branches; any instance can settle a branch by asking for that row.
+ * The error of a commit whose outcome is not known. The commit itself is in {@code internal.transaction}.
  */
 @NullMarked
 package dev.snowshard.sharding.commit;

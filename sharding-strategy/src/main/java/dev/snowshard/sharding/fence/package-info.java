@@ -1,6 +1,5 @@
 /**
- * Keeps a running instance from acting on an old slot map. It follows the stored topology, and lets each shard refuse
- * a router that has not. The side that changes the map is in {@code move}.
+ * The running instances that a cluster's status lists. The fences themselves are in {@code internal.connection}.
  */
 @NullMarked
 package dev.snowshard.sharding.fence;

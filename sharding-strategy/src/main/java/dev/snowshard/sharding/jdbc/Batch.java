@@ -3,9 +3,9 @@ package dev.snowshard.sharding.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.commit.CommitUnknownException;
-import dev.snowshard.sharding.key.NaturalOrder;
+import dev.snowshard.sharding.internal.connection.ShardPool;
+import dev.snowshard.sharding.internal.placement.NaturalOrder;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.sql.Route.Spread;
 import dev.snowshard.sharding.sql.Route.Step;

@@ -2,13 +2,13 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.commit.Recovery;
-import dev.snowshard.sharding.fence.View;
-import dev.snowshard.sharding.key.NaturalOrder;
-import dev.snowshard.sharding.shard.Admission;
-import dev.snowshard.sharding.shard.Fanout;
-import dev.snowshard.sharding.shard.Shard;
-import dev.snowshard.sharding.shard.ShardPool;
+import dev.snowshard.sharding.internal.connection.ConnectionAdmission;
+import dev.snowshard.sharding.internal.connection.Fanout;
+import dev.snowshard.sharding.internal.connection.Shard;
+import dev.snowshard.sharding.internal.connection.ShardPool;
+import dev.snowshard.sharding.internal.placement.NaturalOrder;
+import dev.snowshard.sharding.internal.topology.TopologySnapshot;
+import dev.snowshard.sharding.internal.transaction.Recovery;
 import dev.snowshard.sharding.sql.Plan;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -36,7 +36,7 @@ public final class Cluster implements AutoCloseable {
 
     private final Routing routing;
     private final Map<String, ShardPool> pools = new LinkedHashMap<>();
-    private final Admission admission;
+    private final ConnectionAdmission admission;
     private final Fanout fanout = new Fanout();
     private final Map<Method, Object> constants = new ConcurrentHashMap<>();
     private final LongAdder spread = new LongAdder();
@@ -53,7 +53,7 @@ public final class Cluster implements AutoCloseable {
     public Cluster(List<Shard> shards, Routing routing) {
         this.routing = routing;
         shards.forEach(shard -> pools.put(shard.name(), new ShardPool(shard, pools.size())));
-        admission = new Admission(pools.values());
+        admission = new ConnectionAdmission(pools.values());
     }
 
     public Connection connect(boolean autoCommit) {
@@ -121,7 +121,7 @@ public final class Cluster implements AutoCloseable {
         return routing;
     }
 
-    Admission admission() {
+    ConnectionAdmission admission() {
         return admission;
     }
 
@@ -138,7 +138,7 @@ public final class Cluster implements AutoCloseable {
         return onlyShard.get() != null;
     }
 
-    Plan plan(View view, String sql) throws SQLException {
+    Plan plan(TopologySnapshot view, String sql) throws SQLException {
         OnlyShard only = onlyShard.get();
         Set<String> unknown = view.planner().unknownNames(sql);
         if (!unknown.isEmpty() && !pool(routing.home()).seemsDown()) {

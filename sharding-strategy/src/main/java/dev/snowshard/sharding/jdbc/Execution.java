@@ -1,11 +1,11 @@
 package dev.snowshard.sharding.jdbc;
 
 import dev.snowshard.sharding.commit.CommitUnknownException;
+import dev.snowshard.sharding.internal.connection.Fanout;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.jdbc.OpenStatements.Open;
 import dev.snowshard.sharding.merge.GroupParts;
 import dev.snowshard.sharding.merge.MergedRows;
-import dev.snowshard.sharding.shard.Fanout;
-import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.sql.Merge;
 import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.sql.Route.Spread;

@@ -1,12 +1,12 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.fence.Fence;
-import dev.snowshard.sharding.fence.Passes;
-import dev.snowshard.sharding.fence.View;
-import dev.snowshard.sharding.fence.Views;
+import dev.snowshard.sharding.internal.connection.Fence;
+import dev.snowshard.sharding.internal.connection.FencePasses;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.shard.ShardPool;
+import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.topology.TopologyFollower;
+import dev.snowshard.sharding.internal.topology.TopologySnapshot;
 import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Plan;
 import dev.snowshard.sharding.sql.Route;
@@ -31,7 +31,7 @@ final class Fencing {
     private final Cluster cluster;
     private final Transaction transaction;
     /** The last is the one in use. The others stay entered, as the transaction may rest on their passes. */
-    private final List<View> entered = new ArrayList<>(1);
+    private final List<TopologySnapshot> entered = new ArrayList<>(1);
 
     private final Map<String, Topology> joinedUnder = new HashMap<>();
     /** The shards whose fence was read in a snapshot, and is not held. */
@@ -65,7 +65,7 @@ final class Fencing {
     }
 
     private boolean takeNewView(long fence) throws SQLException {
-        Views views = cluster.routing().views();
+        TopologyFollower views = cluster.routing().views();
         if (views.current().topology().version() < fence) {
             try {
                 views.reload(fence);
@@ -75,7 +75,7 @@ final class Fencing {
                         : e;
             }
         }
-        View next = views.enter();
+        TopologySnapshot next = views.enter();
         for (String shard : transaction.shards()) {
             Topology before = joinedUnder.get(shard);
             if (before != null && !before.snapshotServes(next.topology(), shard)) {
@@ -111,7 +111,8 @@ final class Fencing {
 
     /** Whether a statement on this link needs no look at the fence. The link must be outside any transaction. */
     boolean hasPass(Link link) throws SQLException {
-        Passes passes = entered.isEmpty() ? null : cluster.routing().views().passes();
+        FencePasses passes =
+                entered.isEmpty() ? null : cluster.routing().views().passes();
         if (passes == null) {
             return true;
         }

@@ -2,8 +2,8 @@ package dev.snowshard.sharding.jdbc;
 
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
-import dev.snowshard.sharding.shard.Admission;
-import dev.snowshard.sharding.shard.ShardPool;
+import dev.snowshard.sharding.internal.connection.ConnectionAdmission;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -11,19 +11,19 @@ import org.slf4j.LoggerFactory;
 
 /** A logical connection's hold on one shard's connection. */
 final class Link {
-    private final Admission.Loan loan;
+    private final ConnectionAdmission.Loan loan;
     private final Connection driver;
     private int openStatements;
     private boolean kept;
     private volatile boolean retired;
     private volatile boolean discarded;
 
-    Link(Admission.Loan loan) throws SQLException {
+    Link(ConnectionAdmission.Loan loan) throws SQLException {
         this.loan = loan;
         driver = loan.connection().unwrap(Connection.class);
     }
 
-    Admission.Loan loan() {
+    ConnectionAdmission.Loan loan() {
         return loan;
     }
 

@@ -2,10 +2,10 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.commit.Commit;
+import dev.snowshard.sharding.internal.connection.ShardPool;
+import dev.snowshard.sharding.internal.transaction.Commit;
 import dev.snowshard.sharding.merge.MergedRows;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.shard.ShardPool;
 import dev.snowshard.sharding.sql.Route;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.merge.MergedRows;
-import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.sql.Merge;
 import dev.snowshard.sharding.sql.Route;
 import dev.snowshard.sharding.sql.Route.Step;

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.KeyType;
 import dev.snowshard.sharding.sql.Parameter;
 import java.io.IOException;
 import java.io.InputStream;

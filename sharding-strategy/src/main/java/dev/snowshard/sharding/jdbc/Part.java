@@ -1,9 +1,9 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.commit.Branch;
-import dev.snowshard.sharding.commit.Participant;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.transaction.Branch;
+import dev.snowshard.sharding.internal.transaction.Participant;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;

@@ -1,8 +1,8 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.commit.Recovery;
-import dev.snowshard.sharding.fence.Views;
 import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.topology.TopologyFollower;
+import dev.snowshard.sharding.internal.transaction.Recovery;
 import dev.snowshard.sharding.sql.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ public interface Routing {
 
     Recovery recovery();
 
-    Views views();
+    TopologyFollower views();
 
     /** The shards that take statements, the home shard first. */
     List<String> serving();

@@ -1,9 +1,9 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.internal.connection.ConnectionAdmission;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.shard.Admission;
-import dev.snowshard.sharding.shard.ShardPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -101,7 +101,7 @@ final class Session {
         release(held -> held.discarded() && !transaction.has(held));
         Link link = links.get(shard);
         if (link == null) {
-            Admission.Loan loan = cluster.admission().borrow(this, cluster.pool(shard));
+            ConnectionAdmission.Loan loan = cluster.admission().borrow(this, cluster.pool(shard));
             try {
                 link = new Link(loan);
                 if (isolation != null) {

@@ -2,11 +2,11 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.commit.Branch;
-import dev.snowshard.sharding.commit.Commit;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.shard.ShardPool;
+import dev.snowshard.sharding.internal.transaction.Branch;
+import dev.snowshard.sharding.internal.transaction.Commit;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;

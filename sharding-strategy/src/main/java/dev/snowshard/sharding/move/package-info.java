@@ -1,6 +1,5 @@
 /**
- * Moves slots between shards while the application runs, and reports on where rows are. {@code Mover} has the order of
- * the steps. The application's side of the protocol is in {@code fence}.
+ * What {@code Resharding} reports and throws. The work itself is in {@code internal.rebalance}.
  */
 @NullMarked
 package dev.snowshard.sharding.move;

@@ -20,10 +20,6 @@ public record Move(String source, String target, List<Integer> slots, Phase phas
         slots = List.copyOf(slots);
     }
 
-    Move in(Phase next) {
-        return new Move(source, target, slots, next);
-    }
-
     /** The shard that may have rows of slots that it does not own. */
     public String copyHolder() {
         return phase == Phase.CLEANING ? source : target;

@@ -1,6 +1,5 @@
 /**
- * Where a row lives: key to slot, and slot to shard. Pure values and arithmetic, with no database and no
- * ShardingSphere.
+ * The move that a cluster's status shows. The arithmetic of slots is in {@code internal.placement}.
  */
 @NullMarked
 package dev.snowshard.sharding.placement;

@@ -2,9 +2,9 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Table;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.snowshard.sharding.sql;
 
 import com.google.common.base.Suppliers;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.route.Router;
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.KeyRouter;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.Topology;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Catalog {
     private final Topology topology;
     private final Schema schema;
-    private final Supplier<Router> router;
+    private final Supplier<KeyRouter> router;
     private final List<String> owners;
     private final List<String> serving;
     private final Map<String, List<SlotColumn>> slotColumns = new HashMap<>();
@@ -29,7 +29,7 @@ final class Catalog {
         this.topology = topology;
         this.schema = schema;
         // A migration reads the schema after each change, and seldom routes by it.
-        router = Suppliers.memoize(() -> new Router(topology));
+        router = Suppliers.memoize(() -> new KeyRouter(topology));
         owners = topology.map().shards();
         serving = topology.serving();
         topology.rules().forEach((table, rule) -> slotColumns.put(table, schema.slotColumns(rule)));
@@ -55,7 +55,7 @@ final class Catalog {
         return schema;
     }
 
-    Router router() {
+    KeyRouter router() {
         return router.get();
     }
 

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

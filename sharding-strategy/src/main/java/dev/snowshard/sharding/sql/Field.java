@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
 import org.jspecify.annotations.Nullable;
 
 /**

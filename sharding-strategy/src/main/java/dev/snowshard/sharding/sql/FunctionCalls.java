@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.sql.KnownFunctions.Dependence;
 import java.util.ArrayList;
 import java.util.Comparator;

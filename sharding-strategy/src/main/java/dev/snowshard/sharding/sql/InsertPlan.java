@@ -1,11 +1,11 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.key.NaturalOrder;
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.NaturalOrder;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

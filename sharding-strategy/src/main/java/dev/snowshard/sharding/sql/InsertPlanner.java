@@ -1,9 +1,9 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Table;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

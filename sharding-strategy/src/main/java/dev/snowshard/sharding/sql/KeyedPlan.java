@@ -2,9 +2,9 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.SlotMap;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.SlotMap;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.sharding.sql.Colocation.Anchor;
 import dev.snowshard.sharding.sql.Colocation.Pin;
 import dev.snowshard.sharding.sql.Route.Spread;

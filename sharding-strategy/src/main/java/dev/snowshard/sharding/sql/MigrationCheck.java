@@ -1,11 +1,11 @@
 package dev.snowshard.sharding.sql;
 
+import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.refusal.Names;
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.placement.Names;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.placement.Topology;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Schema;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.snowshard.sharding.schema.Table;
+import dev.snowshard.sharding.internal.catalog.Table;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

@@ -3,10 +3,10 @@ package dev.snowshard.sharding.sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.catalog.SlotFilter;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.Topology;
 import dev.snowshard.sharding.placement.Move;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.SlotFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

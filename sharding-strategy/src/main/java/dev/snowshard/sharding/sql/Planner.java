@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.Topology;
 import dev.snowshard.sharding.sql.Route.Spread;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.placement.KeyType;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;

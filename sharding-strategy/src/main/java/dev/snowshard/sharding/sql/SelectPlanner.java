@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.sql.Route.Spread;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.internal.catalog.Column;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

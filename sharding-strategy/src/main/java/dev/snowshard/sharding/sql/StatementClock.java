@@ -1,9 +1,9 @@
 package dev.snowshard.sharding.sql;
 
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Schema;
 import dev.snowshard.sharding.sql.KnownFunctions.Dependence;
 import java.sql.Connection;
 import java.sql.SQLException;

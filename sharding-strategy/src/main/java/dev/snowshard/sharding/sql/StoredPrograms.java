@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.sql;
 
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -2,12 +2,12 @@ package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.SlotMap;
-import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.SlotMap;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.placement.Topology;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;

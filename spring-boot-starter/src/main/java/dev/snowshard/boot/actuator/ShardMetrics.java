@@ -2,8 +2,8 @@ package dev.snowshard.boot.actuator;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.micrometer.MicrometerMetricsTrackerFactory;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.jdbc.Cluster;
-import dev.snowshard.sharding.shard.ShardPool;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

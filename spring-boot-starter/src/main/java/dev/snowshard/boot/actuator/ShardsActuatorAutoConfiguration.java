@@ -1,9 +1,9 @@
 package dev.snowshard.boot.actuator;
 
 import dev.snowshard.sharding.Resharding;
-import dev.snowshard.sharding.ShardedDataSource;
 import dev.snowshard.sharding.Shards;
-import dev.snowshard.sharding.shard.ShardPool;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.connection.ShardPool;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;

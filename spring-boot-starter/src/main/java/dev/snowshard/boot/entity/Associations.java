@@ -3,7 +3,7 @@ package dev.snowshard.boot.entity;
 import static dev.snowshard.boot.entity.EntityRules.nameOf;
 import static dev.snowshard.boot.entity.EntityRules.namesOf;
 
-import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.snowshard.boot.entity;
 
 import dev.snowshard.id.SnowflakeIdGenerator;
-import dev.snowshard.sharding.ShardedDataSource;
-import dev.snowshard.sharding.placement.Strategy;
-import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.util.Collection;
 import java.util.HashMap;

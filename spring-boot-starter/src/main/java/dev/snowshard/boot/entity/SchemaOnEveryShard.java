@@ -1,6 +1,6 @@
 package dev.snowshard.boot.entity;
 
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.lang.reflect.Proxy;
 import java.util.Map;

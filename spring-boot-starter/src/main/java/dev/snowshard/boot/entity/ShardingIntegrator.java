@@ -1,7 +1,7 @@
 package dev.snowshard.boot.entity;
 
 import dev.snowshard.id.IdSource;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.util.Map;
 import java.util.Set;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.id.IdGenerator;
 import dev.snowshard.id.IdSource;
-import dev.snowshard.sharding.ShardedDataSource;
 import dev.snowshard.sharding.Shards;
-import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.util.Map;
 import java.util.Set;

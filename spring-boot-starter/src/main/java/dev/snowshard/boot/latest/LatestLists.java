@@ -1,7 +1,7 @@
 package dev.snowshard.boot.latest;
 
 import dev.snowshard.boot.entity.ShardingIntegrator;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;

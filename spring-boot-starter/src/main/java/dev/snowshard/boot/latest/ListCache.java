@@ -1,12 +1,12 @@
 package dev.snowshard.boot.latest;
 
-import dev.snowshard.sharding.ShardedDataSource;
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.placement.TableRule;
+import dev.snowshard.sharding.internal.ShardedDataSource;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.connection.Dialects;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.shard.Dialects;
 import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;

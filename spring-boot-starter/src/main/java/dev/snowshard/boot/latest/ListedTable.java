@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.boot.latest.LatestLists.Declared;
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.refusal.Names;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

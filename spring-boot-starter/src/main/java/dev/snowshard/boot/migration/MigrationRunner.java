@@ -2,7 +2,7 @@ package dev.snowshard.boot.migration;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.util.List;
 import java.util.Map;

@@ -14,7 +14,7 @@ import dev.snowshard.boot.support.App;
 import dev.snowshard.boot.support.Item;
 import dev.snowshard.boot.support.Running;
 import dev.snowshard.id.SnowflakeId;
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.testing.Engine;
 import dev.snowshard.testing.RedisServer;

@@ -3,8 +3,8 @@ package dev.snowshard.boot.slice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.snowshard.boot.support.Item;
-import dev.snowshard.sharding.ShardedDataSource;
 import dev.snowshard.sharding.Shards;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import jakarta.persistence.EntityManager;
 import java.util.stream.LongStream;
 import javax.sql.DataSource;

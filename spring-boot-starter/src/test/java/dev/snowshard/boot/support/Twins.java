@@ -7,7 +7,7 @@ import dev.snowshard.boot.forum.Category;
 import dev.snowshard.boot.forum.Comment;
 import dev.snowshard.boot.forum.Forum;
 import dev.snowshard.boot.forum.Post;
-import dev.snowshard.sharding.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.testing.Engine;
 import jakarta.persistence.EntityManager;
 import java.math.BigDecimal;

@@ -2,15 +2,15 @@ package dev.snowshard.samples.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.placement.SlotColumn;
-import dev.snowshard.sharding.placement.SlotMap;
-import dev.snowshard.sharding.placement.Strategy;
-import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.sharding.placement.Topology;
-import dev.snowshard.sharding.route.Router;
-import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.shard.Dialects;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.connection.Dialects;
+import dev.snowshard.sharding.internal.placement.KeyRouter;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.SlotMap;
+import dev.snowshard.sharding.internal.placement.Strategy;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.placement.Topology;
 import dev.snowshard.sharding.sql.Parameter;
 import dev.snowshard.sharding.sql.Planner;
 import dev.snowshard.sharding.sql.Route;
@@ -62,7 +62,7 @@ public class CheckSpeed {
 
     private final List<List<Parameter>> values = new ArrayList<>();
     private Planner planner;
-    private Router router;
+    private KeyRouter router;
     private SlotColumn column;
     private String sql;
     private int turn;
@@ -83,7 +83,7 @@ public class CheckSpeed {
                 "comment", new TableRule("comment", Strategy.MODULO, "post_id", "id", null));
         try (Connection connection = database.connect()) {
             var topology = new Topology("s0", SlotMap.deal(weights, 240), rules);
-            router = new Router(topology);
+            router = new KeyRouter(topology);
             planner = new Planner(topology, Schema.read(connection, Dialects.of("s0", connection)));
         }
         sql = requireNonNull(STATEMENTS.get(statement));

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.internal.dialect;
 
-import dev.snowshard.sharding.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.KeyType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

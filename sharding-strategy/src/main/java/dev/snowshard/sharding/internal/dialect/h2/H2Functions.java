@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.internal.dialect.h2;
 
-import dev.snowshard.sharding.key.KeyHash;
+import dev.snowshard.sharding.internal.placement.KeyHash;
 import org.h2.value.Value;
 
 /** What H2 lacks for a move. Public only because H2 calls it. */

@@ -2,7 +2,7 @@ package dev.snowshard.sharding.internal.dialect.h2;
 
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.dialect.MoveSql;
-import dev.snowshard.sharding.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.KeyType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

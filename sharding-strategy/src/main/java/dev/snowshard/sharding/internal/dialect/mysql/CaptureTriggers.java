@@ -2,11 +2,11 @@ package dev.snowshard.sharding.internal.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.catalog.Table;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.move.RebalanceException;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.schema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package dev.snowshard.sharding.internal.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Literals;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.schema.Column;
-import dev.snowshard.sharding.schema.Literals;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

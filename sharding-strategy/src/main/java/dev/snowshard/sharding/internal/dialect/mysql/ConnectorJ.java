@@ -6,7 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 
-/** The only class that names MySQL's driver, so that H2 users need none. */
+/** What needs the driver's own types. It is a class of its own, so that H2 users need no MySQL driver. */
 public final class ConnectorJ {
     private ConnectorJ() {}
 

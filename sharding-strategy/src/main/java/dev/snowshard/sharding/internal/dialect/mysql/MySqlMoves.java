@@ -2,8 +2,8 @@ package dev.snowshard.sharding.internal.dialect.mysql;
 
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.dialect.MoveSql;
+import dev.snowshard.sharding.internal.placement.KeyType;
 import dev.snowshard.sharding.move.RebalanceException;
-import dev.snowshard.sharding.placement.KeyType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

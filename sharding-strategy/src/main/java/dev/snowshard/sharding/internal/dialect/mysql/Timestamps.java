@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.internal.dialect.mysql;
 
-import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.internal.catalog.Column;
 
 /**
  * SQL for TIMESTAMP values in a trigger. It runs in the application's time zone, where two instants read alike in the
