@@ -1,11 +1,12 @@
 package dev.snowshard.sharding.sql;
 
 import static java.util.Objects.requireNonNull;
-
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.schema.Column;
 import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.TableRule;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;

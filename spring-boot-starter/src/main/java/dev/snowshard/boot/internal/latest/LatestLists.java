@@ -3,6 +3,8 @@ package dev.snowshard.boot.internal.latest;
 import dev.snowshard.boot.internal.entity.ShardingIntegrator;
 import dev.snowshard.boot.latest.LatestRows;
 import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.boot.entity.ShardingIntegrator;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
