@@ -2,7 +2,7 @@ package dev.snowshard.sharding;
 
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Views;
-import dev.snowshard.sharding.jdbc.Routing;
+import dev.snowshard.sharding.internal.transaction.ClusterState;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.StartRefusedException;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a sharded DataSource from untouched, through its start, to open. */
-final class Lifecycle implements Routing {
+final class Lifecycle implements ClusterState {
     private static final Logger LOG = LoggerFactory.getLogger("dev.snowshard");
 
     /** What Hibernate and the migration tools ask the server before the application's tables are ready. */

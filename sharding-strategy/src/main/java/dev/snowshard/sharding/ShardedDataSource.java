@@ -1,7 +1,8 @@
 package dev.snowshard.sharding;
 
-import dev.snowshard.sharding.jdbc.Cluster;
-import dev.snowshard.sharding.jdbc.MigrationConnection;
+import dev.snowshard.sharding.internal.execute.DataSourceContext;
+import dev.snowshard.sharding.internal.jdbc.LogicalConnection;
+import dev.snowshard.sharding.internal.jdbc.MigrationConnection;
 import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardedDataSource implements DataSource, AutoCloseable {
     private final Lifecycle lifecycle;
-    private final Cluster cluster;
+    private final DataSourceContext cluster;
     private final boolean autoCommit;
 
     @SuppressWarnings("ThreadLocalUsage") // Each DataSource in a JVM has its own.
@@ -79,7 +80,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     public ShardedDataSource(ShardingSettings settings, boolean autoCommit, Runnable opener) {
         this.autoCommit = autoCommit;
         lifecycle = new Lifecycle(settings, opener);
-        cluster = new Cluster(settings.shards(), lifecycle);
+        cluster = new DataSourceContext(settings.shards(), lifecycle);
     }
 
     /** The sharded DataSource behind any proxies, or null for an ordinary one. */
@@ -96,7 +97,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     }
 
     /** The pools and counters, for health checks and metrics. */
-    public Cluster cluster() {
+    public DataSourceContext cluster() {
         return cluster;
     }
 
@@ -162,8 +163,8 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     public Connection getConnection() throws SQLException {
         Migration current = migration.get();
         return current == null
-                ? cluster.connect(autoCommit)
-                : MigrationConnection.over(direct(current).getConnection(), current::runs);
+                ? new LogicalConnection(cluster, autoCommit)
+                : new MigrationConnection(direct(current).getConnection(), current::runs);
     }
 
     /** Only a migration may use another account. */
@@ -173,7 +174,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
         if (current == null) {
             throw new SQLFeatureNotSupportedException("Each shard's account is set in its own settings");
         }
-        return MigrationConnection.over(direct(current).getConnection(username, password), current::runs);
+        return new MigrationConnection(direct(current).getConnection(username, password), current::runs);
     }
 
     private DataSource direct(Migration current) {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs one task for each of several shards at once. */
 public final class Fanout implements AutoCloseable {
     // No bound is needed: each task has a pooled connection.
-    private final ExecutorService threads = Executors.newCachedThreadPool(daemons("snowshard-fanout"));
+    private final ExecutorService threads = Executors.newThreadPerTaskExecutor(
+            Thread.ofVirtual().name("snowshard-fanout").factory());
 
     /** The work for one shard. */
     @FunctionalInterface
@@ -35,6 +36,7 @@ public final class Fanout implements AutoCloseable {
         }
         Throwable failure = from < to ? failureOf(task, from) : null;
         for (CompletableFuture<@Nullable Throwable> other : others) {
+            // An interrupt would close a virtual thread's socket, even in a commit, so the wait ignores the caller's.
             Throwable next = other.join();
             if (failure == null) {
                 failure = next;

@@ -2,7 +2,7 @@ package dev.snowshard.boot.actuator;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.micrometer.MicrometerMetricsTrackerFactory;
-import dev.snowshard.sharding.jdbc.Cluster;
+import dev.snowshard.sharding.internal.execute.DataSourceContext;
 import dev.snowshard.sharding.shard.ShardPool;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -11,14 +11,14 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Reads the cluster's own counters, so that a statement pays nothing more for being measured. */
-record ShardMetrics(Cluster cluster) implements MeterBinder {
+record ShardMetrics(DataSourceContext cluster) implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        FunctionCounter.builder("snowshard.statements.spread", cluster, Cluster::spreadStatements)
+        FunctionCounter.builder("snowshard.statements.spread", cluster, DataSourceContext::spreadStatements)
                 .description("Statements that went to several shards")
                 .register(registry);
-        FunctionCounter.builder("snowshard.statements.refused", cluster, Cluster::refusals)
+        FunctionCounter.builder("snowshard.statements.refused", cluster, DataSourceContext::refusals)
                 .description("Statements that were refused")
                 .register(registry);
         for (ShardPool pool : cluster.pools()) {

@@ -1,0 +1,26 @@
+package dev.snowshard.sharding.internal.transaction;
+
+import dev.snowshard.sharding.commit.Recovery;
+import dev.snowshard.sharding.fence.Views;
+import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.sql.Plan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What start-up has settled. Asking for it may finish the start. */
+public interface ClusterState {
+    String home();
+
+    Dialect dialect();
+
+    Recovery recovery();
+
+    Views views();
+
+    /** The shards that take statements, the home shard first. */
+    List<String> serving();
+
+    /** The plan of a statement that only asks the server about itself before the start has finished, else null. */
+    @Nullable
+    Plan planDuringStart(String sql);
+}

@@ -1,7 +1,0 @@
-package dev.snowshard.sharding.jdbc;
-
-import dev.snowshard.sharding.sql.Parameter;
-import java.util.List;
-
-/** A statement with its values, before it is routed. */
-record Pending(String sql, List<Parameter> parameters) {}
