@@ -8,7 +8,7 @@ import dev.snowshard.sharding.internal.startup.Startup;
 import dev.snowshard.sharding.internal.topology.ShardingSettings;
 import dev.snowshard.sharding.internal.topology.TopologyFollower;
 import dev.snowshard.sharding.internal.transaction.Recovery;
-import dev.snowshard.sharding.jdbc.Routing;
+import dev.snowshard.sharding.internal.transaction.ClusterState;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import dev.snowshard.sharding.sql.Plan;
@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a sharded DataSource from untouched, through its start, to open. */
-final class Lifecycle implements Routing {
+final class Lifecycle implements ClusterState {
     private static final Logger LOG = LoggerFactory.getLogger("dev.snowshard");
 
     /** What Hibernate and the migration tools ask the server before the application's tables are ready. */

@@ -5,11 +5,12 @@ import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.placement.Topology;
 import dev.snowshard.sharding.internal.topology.ShardingSettings;
-import dev.snowshard.sharding.jdbc.Cluster;
-import dev.snowshard.sharding.jdbc.MigrationConnection;
+import dev.snowshard.sharding.internal.execute.DataSourceContext;
+import dev.snowshard.sharding.internal.jdbc.MigrationConnection;
+import dev.snowshard.sharding.internal.jdbc.LogicalConnection;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.sql.MigrationCheck;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardedDataSource implements DataSource, AutoCloseable {
     private final Lifecycle lifecycle;
-    private final Cluster cluster;
+    private final DataSourceContext cluster;
     private final boolean autoCommit;
 
     @SuppressWarnings("ThreadLocalUsage") // Each DataSource in a JVM has its own.
@@ -88,7 +89,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     public ShardedDataSource(ShardingSettings settings, boolean autoCommit, Runnable opener) {
         this.autoCommit = autoCommit;
         lifecycle = new Lifecycle(settings, opener);
-        cluster = new Cluster(settings.shards(), lifecycle);
+        cluster = new DataSourceContext(settings.shards(), lifecycle);
     }
 
     /** The sharded DataSource behind any proxies, or null for an ordinary one. */
@@ -108,7 +109,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     }
 
     /** The pools and counters, for health checks and metrics. */
-    public Cluster cluster() {
+    public DataSourceContext cluster() {
         return cluster;
     }
 
@@ -187,8 +188,8 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
     public Connection getConnection() throws SQLException {
         Migration current = migration.get();
         return current == null
-                ? cluster.connect(autoCommit)
-                : MigrationConnection.over(direct(current).getConnection(), current::runs);
+                ? new LogicalConnection(cluster, autoCommit)
+                : new MigrationConnection(direct(current).getConnection(), current::runs);
     }
 
     /** Only a migration may use another account. */
@@ -198,7 +199,7 @@ public final class ShardedDataSource implements DataSource, AutoCloseable {
         if (current == null) {
             throw new SQLFeatureNotSupportedException("Each shard's account is set in its own settings");
         }
-        return MigrationConnection.over(direct(current).getConnection(username, password), current::runs);
+        return new MigrationConnection(direct(current).getConnection(username, password), current::runs);
     }
 
     private DataSource direct(Migration current) {

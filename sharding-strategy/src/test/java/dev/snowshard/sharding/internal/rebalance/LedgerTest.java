@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.snowshard.testing.ChildJvm;
-import dev.snowshard.sharding.ChildJvm;
 import dev.snowshard.sharding.move.ClusterStatus;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;

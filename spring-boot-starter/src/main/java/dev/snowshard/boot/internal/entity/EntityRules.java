@@ -1,10 +1,6 @@
 package dev.snowshard.boot.internal.entity;
 
 import dev.snowshard.id.internal.hibernate.SnowflakeIdGenerator;
-import dev.snowshard.sharding.ShardedDataSource;
-import dev.snowshard.sharding.placement.Strategy;
-import dev.snowshard.sharding.placement.TableRule;
-import dev.snowshard.id.SnowflakeIdGenerator;
 import dev.snowshard.sharding.internal.ShardedDataSource;
 import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.sharding.internal.placement.TableRule;

@@ -1,6 +1,6 @@
 package dev.snowshard.boot.internal.migration;
 
-import dev.snowshard.sharding.ShardedDataSource;
+import dev.snowshard.sharding.internal.ShardedDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
