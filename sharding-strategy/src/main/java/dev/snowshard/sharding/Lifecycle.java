@@ -1,5 +1,8 @@
 package dev.snowshard.sharding;
 
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.plan.Spread;
+
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Views;
 import dev.snowshard.sharding.jdbc.Routing;
@@ -8,10 +11,10 @@ import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.shard.Shard;
-import dev.snowshard.sharding.sql.MigrationCheck;
-import dev.snowshard.sharding.sql.Plan;
-import dev.snowshard.sharding.sql.Planner;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.planner.Planner;
+import dev.snowshard.sharding.internal.route.Route;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import dev.snowshard.sharding.topology.Startup;
 import java.sql.SQLException;
@@ -193,9 +196,9 @@ final class Lifecycle implements Routing {
     }
 
     @Override
-    public @Nullable Plan planDuringStart(String sql) {
+    public @Nullable Route routeDuringStart(String sql, List<Parameter> parameters) {
         return open == null && ASKS_THE_SERVER.matcher(sql).find()
-                ? Planner.fixed(Route.Spread.SESSION, false, List.of(home()), sql)
+                ? Route.of(Spread.SESSION, false, List.of(home()), sql, parameters)
                 : null;
     }
 

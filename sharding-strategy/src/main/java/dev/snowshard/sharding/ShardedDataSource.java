@@ -8,7 +8,7 @@ import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.sql.MigrationCheck;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
 import dev.snowshard.sharding.topology.ShardingSettings;
 import java.io.PrintWriter;
 import java.sql.Connection;

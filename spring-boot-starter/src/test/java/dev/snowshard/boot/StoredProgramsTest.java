@@ -9,7 +9,7 @@ import dev.snowshard.sharding.placement.Strategy;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.sql.TriggerProof;
+import dev.snowshard.sharding.internal.planner.TriggerProof;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import java.sql.Connection;

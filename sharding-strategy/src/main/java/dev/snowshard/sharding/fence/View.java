@@ -4,7 +4,7 @@ import dev.snowshard.sharding.placement.SlotColumn;
 import dev.snowshard.sharding.placement.TableRule;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.sql.Planner;
+import dev.snowshard.sharding.internal.planner.Planner;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -9,7 +9,7 @@ import dev.snowshard.sharding.shard.Admission;
 import dev.snowshard.sharding.shard.Fanout;
 import dev.snowshard.sharding.shard.Shard;
 import dev.snowshard.sharding.shard.ShardPool;
-import dev.snowshard.sharding.sql.Plan;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -138,7 +138,7 @@ public final class Cluster implements AutoCloseable {
         return onlyShard.get() != null;
     }
 
-    Plan plan(View view, String sql) throws SQLException {
+    PlannedStatement plan(View view, String sql) throws SQLException {
         OnlyShard only = onlyShard.get();
         Set<String> unknown = view.planner().unknownNames(sql);
         if (!unknown.isEmpty() && !pool(routing.home()).seemsDown()) {

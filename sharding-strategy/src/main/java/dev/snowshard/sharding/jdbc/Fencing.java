@@ -7,9 +7,9 @@ import dev.snowshard.sharding.fence.Views;
 import dev.snowshard.sharding.placement.Topology;
 import dev.snowshard.sharding.schema.Jdbc;
 import dev.snowshard.sharding.shard.ShardPool;
-import dev.snowshard.sharding.sql.Parameter;
-import dev.snowshard.sharding.sql.Plan;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.route.Route;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -88,9 +88,9 @@ final class Fencing {
     }
 
     Route route(String sql, List<Parameter> parameters) throws SQLException {
-        Plan early = cluster.routing().planDuringStart(sql);
+        Route early = cluster.routing().routeDuringStart(sql, parameters);
         if (early != null) {
-            return early.route(parameters);
+            return early;
         }
         if (entered.isEmpty()) {
             entered.add(cluster.routing().views().enter());

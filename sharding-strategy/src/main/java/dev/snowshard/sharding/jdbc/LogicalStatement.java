@@ -6,7 +6,7 @@ import dev.snowshard.sharding.commit.Commit;
 import dev.snowshard.sharding.merge.MergedRows;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.shard.ShardPool;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.route.Route;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;

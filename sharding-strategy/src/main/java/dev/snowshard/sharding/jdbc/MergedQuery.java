@@ -2,9 +2,9 @@ package dev.snowshard.sharding.jdbc;
 
 import dev.snowshard.sharding.merge.MergedRows;
 import dev.snowshard.sharding.shard.Fanout;
-import dev.snowshard.sharding.sql.Merge;
-import dev.snowshard.sharding.sql.Route;
-import dev.snowshard.sharding.sql.Route.Step;
+import dev.snowshard.sharding.internal.route.Merge;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.route.Route.Step;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.jdbc;
 
 import dev.snowshard.sharding.placement.KeyType;
-import dev.snowshard.sharding.sql.Parameter;
+import dev.snowshard.sharding.internal.route.Parameter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.jdbc;
 
-import dev.snowshard.sharding.sql.Parameter;
+import dev.snowshard.sharding.internal.route.Parameter;
 import java.util.List;
 
 /** A statement with its values, before it is routed. */

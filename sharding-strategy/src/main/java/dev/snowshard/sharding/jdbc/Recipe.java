@@ -2,8 +2,8 @@ package dev.snowshard.sharding.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.sql.Parameter;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
 import java.lang.reflect.Method;
 import java.sql.CallableStatement;
 import java.sql.Connection;

@@ -1,9 +1,12 @@
 package dev.snowshard.sharding.jdbc;
 
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
+
 import dev.snowshard.sharding.commit.Recovery;
 import dev.snowshard.sharding.fence.Views;
 import dev.snowshard.sharding.schema.Dialect;
-import dev.snowshard.sharding.sql.Plan;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,6 @@ public interface Routing {
     /** The shards that take statements, the home shard first. */
     List<String> serving();
 
-    /** The plan of a statement that only asks the server about itself before the start has finished, else null. */
-    @Nullable
-    Plan planDuringStart(String sql);
+    /** The route of a statement that only asks the server about itself before the start has finished, else null. */
+@Nullable Route routeDuringStart(String sql, List<Parameter> parameters);
 }

@@ -1,10 +1,12 @@
 package dev.snowshard.sharding.merge;
 
+import dev.snowshard.sharding.internal.plan.PartLayout;
+
 import dev.snowshard.sharding.merge.Columns.Family;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.sql.Merge;
-import dev.snowshard.sharding.sql.Parameter;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.route.Merge;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -78,10 +80,10 @@ public final class GroupParts {
         this.merge = merge;
         this.h2 = h2;
         shape = answers.getFirst().getMetaData();
-        for (int column = 1; column <= merge.columns(); column++) {
-            var part = new Part(shape, column, merge.widened().getOrDefault(column - 1, column - 1) + 1);
+        for (int column = 1; column <= merge.layout().columns(); column++) {
+            var part = new Part(shape, column, merge.layout().widened().getOrDefault(column - 1, column - 1) + 1);
             if (!h2
-                    && merge.passedOn().containsValue(column - 1)
+                    && merge.layout().passedOn().containsValue(column - 1)
                     && (part.numberInDisguise || part.family == Family.NUMBER || part.family == Family.FLOAT)) {
                 originals.put(column - 1, new OriginalValues(answers.getFirst(), column));
             }
@@ -102,7 +104,7 @@ public final class GroupParts {
     /** Runs that statement. */
     public ResultSet result(PreparedStatement finish) throws SQLException {
         Map<Integer, OriginalValues> byColumn = new HashMap<>();
-        merge.passedOn().forEach((column, part) -> {
+        merge.layout().passedOn().forEach((column, part) -> {
             if (originals.containsKey(part)) {
                 byColumn.put(column, originals.get(part));
             }
@@ -123,16 +125,16 @@ public final class GroupParts {
             part.longest = Math.max(part.longest, length);
             characters += length + "'',".length();
             if (rows == 0 && !h2 && part.family == Family.TEXT) {
-                part.collation = row.getString(merge.columns() + part.column);
+                part.collation = row.getString(merge.layout().columns() + part.column);
             }
         }
-        if (++rows > Merge.Groups.MAX_PARTS || characters > MAX_CHARACTERS) {
+        if (++rows > PartLayout.MAX_PARTS || characters > MAX_CHARACTERS) {
             throw new StatementRefusedException(
                     Set.of(),
                     String.format(
                             Locale.ROOT,
                             "the shards have more than %,d groups or distinct values to merge, or more than %d MB of them",
-                            Merge.Groups.MAX_PARTS,
+                            PartLayout.MAX_PARTS,
                             MAX_CHARACTERS >> 20),
                     "Narrow it with WHERE, group by the table's key too, or run it on each shard with Shards.onEach");
         }
@@ -144,14 +146,14 @@ public final class GroupParts {
         List<Parameter> contents = new ArrayList<>();
         for (Part part : columns) {
             types.add(h2Type(part.column));
-            table.add(Merge.partColumn(part.column - 1) + " " + h2Type(part.column) + " = ?");
+            table.add(PartLayout.column(part.column - 1) + " " + h2Type(part.column) + " = ?");
             contents.add(Parameter.of(part.values.stream()
                     .map(value -> value != null && part.family == Family.BINARY
                             ? HexFormat.of().parseHex(value)
                             : value)
                     .toArray()));
         }
-        return merge.finish().step(shard, table.toString(), contents, types);
+        return merge.step(shard, table.toString(), contents, types);
     }
 
     private String h2Type(int column) throws SQLException {
@@ -170,14 +172,14 @@ public final class GroupParts {
         var selected = new StringJoiner(", ");
         var defined = new StringJoiner(", ");
         for (Part part : columns) {
-            String name = Merge.partColumn(part.column - 1);
+            String name = PartLayout.column(part.column - 1);
             selected.add(part.family == Family.BINARY ? "unhex(" + name + ") as " + name : name);
             types.add(mySqlType(part));
             defined.add(name + " " + mySqlType(part) + " path '$[" + (part.column - 1) + "]' error on error");
         }
         String table =
                 "(select %s from json_table(?, '$[*]' columns (%s)) parts) snowshard".formatted(selected, defined);
-        return merge.finish().step(shard, table, List.of(Parameter.of(json())), types);
+        return merge.step(shard, table, List.of(Parameter.of(json())), types);
     }
 
     private String mySqlType(Part part) throws SQLException {
@@ -185,7 +187,7 @@ public final class GroupParts {
         int precision = shape.getPrecision(part.column);
         return switch (part.family) {
             case TEXT, BINARY ->
-                merge.enums()
+                merge.layout().enums()
                                 .getOrDefault(
                                         part.column - 1,
                                         part.longest > LONGEST_VARCHAR ? "longtext" : "varchar(" + part.longest + ")")

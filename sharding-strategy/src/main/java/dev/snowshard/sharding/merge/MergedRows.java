@@ -1,6 +1,8 @@
 package dev.snowshard.sharding.merge;
 
-import dev.snowshard.sharding.sql.Merge;
+import dev.snowshard.sharding.internal.plan.SortKey;
+
+import dev.snowshard.sharding.internal.route.Merge;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -34,9 +36,9 @@ public final class MergedRows {
         this.merge = merge;
         ResultSetMetaData shape = shards.get(0).getMetaData();
         columns = shape.getColumnCount()
-                - merge.order().stream().mapToInt(Merge.SortKey::columns).sum();
+                - merge.order().stream().mapToInt(SortKey::columns).sum();
         int column = columns + 1;
-        for (Merge.SortKey key : merge.order()) {
+        for (SortKey key : merge.order()) {
             readers.add(RowKey.reader(shape, column, key, h2));
             column += key.columns();
         }
@@ -108,7 +110,7 @@ public final class MergedRows {
     private int compare(Head one, Head other) {
         for (int i = 0; i < readers.size(); i++) {
             int order = RowKey.compare(
-                    one.key().get(i), other.key().get(i), merge.order().get(i).direction());
+                    one.key().get(i), other.key().get(i), merge.order().get(i));
             if (order != 0) {
                 return order;
             }

@@ -1,6 +1,8 @@
 package dev.snowshard.sharding.merge;
 
-import dev.snowshard.sharding.sql.Merge;
+import dev.snowshard.sharding.internal.plan.SortKey;
+
+import dev.snowshard.sharding.internal.route.Merge;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -48,7 +50,7 @@ final class RowKey {
         }
     }
 
-    static Reader reader(ResultSetMetaData shape, int column, Merge.SortKey key, boolean h2) throws SQLException {
+    static Reader reader(ResultSetMetaData shape, int column, SortKey key, boolean h2) throws SQLException {
         String type = shape.getColumnTypeName(column);
         if (h2 && type.startsWith("ENUM")) {
             return row -> row.getObject(column, Integer.class);
@@ -90,7 +92,7 @@ final class RowKey {
     }
 
     @SuppressWarnings("unchecked") // Both come from one reader.
-    static int compare(@Nullable Object one, @Nullable Object other, Merge.Direction key) {
+    static int compare(@Nullable Object one, @Nullable Object other, SortKey key) {
         if (one == null || other == null) {
             int nullsFirst = Boolean.compare(one != null, other != null);
             return key.nullsFirst() ? nullsFirst : -nullsFirst;

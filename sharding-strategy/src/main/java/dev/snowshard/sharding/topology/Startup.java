@@ -9,7 +9,7 @@ import dev.snowshard.sharding.refusal.Names;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.schema.Dialect;
 import dev.snowshard.sharding.schema.Schema;
-import dev.snowshard.sharding.sql.MigrationCheck;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,0 +1,85 @@
+package dev.snowshard.sharding.internal.planner;
+
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.syntax.Tokens;
+
+import dev.snowshard.sharding.schema.Column;
+import dev.snowshard.sharding.schema.Dialect;
+import dev.snowshard.sharding.schema.Jdbc;
+import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The one time that a statement has on all its shards, as it has one on one database. */
+public record StatementClock(Dialect dialect, String time) {
+
+    private static final Pattern HINTS = Pattern.compile("\\s*/\\*\\+");
+
+    /** Reads a shard's clock, so that the time is the database's and not the application's. */
+    public static StatementClock read(Connection shard, Dialect dialect) throws SQLException {
+        return new StatementClock(
+                dialect,
+                Jdbc.text(
+                        shard,
+                        dialect.h2() ? "select current_timestamp(9)" : "select cast(@@timestamp as decimal(20, 6))"));
+    }
+
+    /** Whether the statement reads the time: itself or, if it writes, through its tables' defaults and triggers. */
+    static boolean isReadBy(Tokens tokens, FunctionCalls calls, Schema schema) {
+        Set<String> written = StatementEffect.of(tokens).tables();
+        Stream<String> defaults = written.stream()
+                .filter(schema.tables()::containsKey)
+                .flatMap(table -> schema.table(table).columns().stream())
+                .map(Column::filledBy)
+                .filter(sql -> !sql.isBlank());
+        return calls.has(Dependence.CLOCK)
+                || defaults.anyMatch(
+                        sql -> new FunctionCalls(new Tokens(sql, schema.dialect()), schema).has(Dependence.CLOCK))
+                || schema.programs().stream()
+                        .anyMatch(program -> program.table() != null && written.contains(program.table()));
+    }
+
+    /** The step with this time in place of its shard's. */
+    public Route.Step applyTo(Route.Step step) {
+        var tokens = new Tokens(step.sql(), dialect);
+        return new Route.Step(step.shard(), dialect.h2() ? withLiterals(tokens) : withHint(tokens), step.parameters());
+    }
+
+    private String withHint(Tokens tokens) {
+        int afterVerb = tokens.end(tokens.find(0, "select", "insert", "replace", "update", "delete"));
+        String hint = " SET_VAR(timestamp = " + time + ") ";
+        // MySQL reads only the first comment of hints.
+        Matcher others =
+                HINTS.matcher(tokens.sql()).region(afterVerb, tokens.sql().length());
+        var sql = new StringBuilder(tokens.sql());
+        return (others.lookingAt() ? sql.insert(others.end(), hint) : sql.insert(afterVerb, " /*+" + hint + "*/ "))
+                .toString();
+    }
+
+    private String withLiterals(Tokens tokens) {
+        var sql = new StringBuilder(tokens.sql());
+        for (int i = tokens.size() - 1; i >= 0; i--) {
+            if (FunctionCalls.isCall(tokens, i) && KnownFunctions.dependenceOf(tokens.name(i)) == Dependence.CLOCK) {
+                int last = tokens.are(i + 1, "(") ? tokens.closing(i + 1) : i;
+                String digits = last > i + 2 ? tokens.text(i + 1, last + 1) : "";
+                String type = switch (tokens.name(i)) {
+                    case "current_date", "curdate" -> "date";
+                    case "current_time" -> "time" + digits + " with time zone";
+                    case "localtime", "curtime" -> "time" + digits;
+                    case "current_timestamp" -> "timestamp" + digits + " with time zone";
+                    default -> "timestamp" + digits;
+                };
+                sql.replace(
+                        tokens.start(i),
+                        tokens.end(last),
+                        "cast(timestamp with time zone '%s' as %s)".formatted(time, type));
+            }
+        }
+        return sql.toString();
+    }
+}

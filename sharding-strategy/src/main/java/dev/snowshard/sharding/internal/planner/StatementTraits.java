@@ -1,0 +1,37 @@
+package dev.snowshard.sharding.internal.planner;
+
+import dev.snowshard.sharding.schema.Schema;
+import dev.snowshard.sharding.internal.syntax.Tokens;
+import dev.snowshard.sharding.internal.plan.Traits;
+
+import dev.snowshard.sharding.internal.plan.Traits.Kind;
+import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
+
+/** Reads from a statement's words what running it has to allow for. */
+final class StatementTraits {
+
+private StatementTraits() {}
+
+    static Traits of(Tokens tokens, Schema schema) {
+        var calls = new FunctionCalls(tokens, schema);
+        Kind kind = switch (tokens.verb()) {
+            case "select", "table" -> Kind.QUERY;
+            case "with" -> StatementEffect.of(tokens).tables().isEmpty() ? Kind.QUERY : Kind.CHANGE;
+            case "update", "delete" -> Kind.CHANGE;
+            case "insert" -> insertsOneRow(tokens) && !calls.has(Dependence.UNKNOWN) ? Kind.INSERT_ONE : Kind.OTHER;
+            case "truncate" -> Kind.TRUNCATE;
+            default -> Kind.OTHER;
+        };
+        return new Traits(kind, StatementClock.isReadBy(tokens, calls, schema), false);
+    }
+
+    // Outside strict mode, a null for a NOT NULL column fails one row, but is adjusted in one of several.
+    private static boolean insertsOneRow(Tokens tokens) {
+        return tokens.dialect().strict()
+                && !tokens.setVariable()
+                && !tokens.contain("ignore")
+                && !tokens.contain("on", "duplicate")
+                && !tokens.contain("select")
+                && tokens.find(0, ",", "table") == tokens.size();
+    }
+}
