@@ -10,10 +10,12 @@ import dev.snowshard.sharding.internal.topology.TopologyFollower;
 import dev.snowshard.sharding.internal.transaction.Recovery;
 import dev.snowshard.sharding.internal.transaction.ClusterState;
 import dev.snowshard.sharding.refusal.StartRefusedException;
-import dev.snowshard.sharding.sql.MigrationCheck;
-import dev.snowshard.sharding.sql.Plan;
-import dev.snowshard.sharding.sql.Planner;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.planner.Planner;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.plan.Spread;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -195,9 +197,9 @@ final class Lifecycle implements ClusterState {
     }
 
     @Override
-    public @Nullable Plan planDuringStart(String sql) {
+    public @Nullable Route routeDuringStart(String sql, List<Parameter> parameters) {
         return open == null && ASKS_THE_SERVER.matcher(sql).find()
-                ? Planner.fixed(Route.Spread.SESSION, false, List.of(home()), sql)
+                ? Route.of(Spread.SESSION, false, List.of(home()), sql, parameters)
                 : null;
     }
 

@@ -11,7 +11,7 @@ import dev.snowshard.sharding.internal.jdbc.LogicalConnection;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.sql.MigrationCheck;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;

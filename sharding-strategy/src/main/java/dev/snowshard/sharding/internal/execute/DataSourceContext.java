@@ -11,7 +11,9 @@ import dev.snowshard.sharding.internal.topology.TopologySnapshot;
 import dev.snowshard.sharding.internal.transaction.Recovery;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.transaction.ClusterState;
-import dev.snowshard.sharding.sql.Plan;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import java.lang.reflect.Method;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.Collection;
@@ -123,7 +125,7 @@ public final class DataSourceContext implements AutoCloseable {
         return onlyShard.isBound();
     }
 
-    Plan plan(TopologySnapshot view, String sql) throws SQLException {
+PlannedStatement plan(TopologySnapshot view, String sql) throws SQLException {
         Set<String> unknown = view.planner().unknownNames(sql);
         if (!unknown.isEmpty() && !pool(state.home()).seemsDown()) {
             state.views().lookUp(unknown);

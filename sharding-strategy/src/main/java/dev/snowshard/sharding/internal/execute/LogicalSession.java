@@ -7,9 +7,9 @@ import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.transaction.FenceGuard;
 import dev.snowshard.sharding.internal.transaction.Transaction;
-import dev.snowshard.sharding.sql.Parameter;
-import dev.snowshard.sharding.sql.Plan;
-import dev.snowshard.sharding.sql.Route;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.route.Route;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -94,9 +94,7 @@ public final class LogicalSession {
     }
 
     Route route(String sql, List<Parameter> parameters) throws SQLException {
-        Plan early = context.state().planDuringStart(sql);
-        return early != null
-                ? early.route(parameters)
+        Route early = context.state().routeDuringStart(sql, parameters); return early != null ? early
                 : context.plan(fenceGuard.view(), sql).route(parameters).within(context::knows);
     }
 

@@ -2,10 +2,10 @@ package dev.snowshard.sharding.internal.execute;
 
 import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
-import dev.snowshard.sharding.merge.MergedRows;
-import dev.snowshard.sharding.sql.Merge;
-import dev.snowshard.sharding.sql.Route;
-import dev.snowshard.sharding.sql.Route.Step;
+import dev.snowshard.sharding.internal.merge.MergedRows;
+import dev.snowshard.sharding.internal.route.Merge;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.route.Route.Step;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -8,7 +8,7 @@ import dev.snowshard.sharding.internal.execute.DriverQuestions;
 import dev.snowshard.sharding.internal.execute.Execution;
 import dev.snowshard.sharding.internal.execute.LogicalSession;
 import dev.snowshard.sharding.internal.execute.RecordedStatement;
-import dev.snowshard.sharding.merge.MergedRows;
+import dev.snowshard.sharding.internal.merge.MergedRows;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.connection.ShardPool;

@@ -1,6 +1,6 @@
 package dev.snowshard.sharding.internal.jdbc;
 
-import dev.snowshard.sharding.merge.MergedRows;
+import dev.snowshard.sharding.internal.merge.MergedRows;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -4,7 +4,7 @@ import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.placement.Topology;
-import dev.snowshard.sharding.sql.Planner;
+import dev.snowshard.sharding.internal.planner.Planner;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -2,7 +2,9 @@ package dev.snowshard.sharding.internal.transaction;
 
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.topology.TopologyFollower;
-import dev.snowshard.sharding.sql.Plan;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,6 @@ public interface ClusterState {
     /** The shards that take statements, the home shard first. */
     List<String> serving();
 
-    /** The plan of a statement that only asks the server about itself before the start has finished, else null. */
-    @Nullable
-    Plan planDuringStart(String sql);
+    /** The route of a statement that only asks the server about itself before the start has finished, else null. */
+@Nullable Route routeDuringStart(String sql, List<Parameter> parameters);
 }
