@@ -5,6 +5,8 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -47,11 +49,54 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "..dialect..", "..catalog", "..connection", "..topology", "..startup", "..rebalance")
                 .and()
-                .haveNameNotMatching(".*(ConnectorJ|H2Functions)")
+                .haveNameNotMatching(".*(ConnectorJ|H2Functions|Cursors)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.mysql..", "org.h2..")
                 .check(MODULE);
+    }
+
+    @Test
+    void onlyTheSyntaxPackageSeesTheParser() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..syntax")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.antlr..", "org.apache.shardingsphere.sql..")
+                .check(MODULE);
+    }
+
+    @Test
+    void eachPackageImportsOnlyThoseBelowIt() {
+        List<String> layers = Stream.of(
+                        "jdbc",
+                        "rebalance",
+                        "startup",
+                        "execute",
+                        "merge",
+                        "transaction",
+                        "topology",
+                        "connection",
+                        "planner",
+                        "route",
+                        "plan",
+                        "syntax",
+                        "dialect.*",
+                        "catalog",
+                        "dialect",
+                        "placement")
+                .map(name -> "..internal." + name)
+                .toList();
+        for (int i = 1; i < layers.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(layers.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(layers.subList(0, i).toArray(String[]::new))
+                    .check(MODULE);
+        }
     }
 
     @Test

@@ -15,14 +15,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.dao.DataAccessException;
 
 /** Generated statements give the same answer on four shards as on one database, or are refused. */
 class GeneratedQueriesTest {
-    private static final int QUERIES = Integer.getInteger("queries", 300);
+    private static final int QUERIES = Integer.getInteger("queries", 200);
     private static final long SEED = Long.getLong("seed", 1);
+
+    /** What does not match reads one table once, and has to be answered. */
+    private static final Pattern MAY_BE_REFUSED = Pattern.compile(" join |.select |over \\(|avg\\(");
 
     @ParameterizedTest
     @EnumSource(Engine.class)
@@ -62,7 +66,8 @@ class GeneratedQueriesTest {
             QueryGenerator.Query query = generator.next();
             String verdict = verdict(twins, query, differences);
             tally.merge(verdict, 1, Integer::sum);
-            done += verdict.startsWith("invalid") ? 0 : 1;
+            done += verdict.startsWith("same") || verdict.equals("different") ? 1 : 0;
+            assertThat(tally.getOrDefault("refused", 0)).as("refused").isLessThan(queries * 5 / 4);
             assertThat(tally.getOrDefault("invalid on one database", 0)).isLessThan(queries);
         }
         System.out.println(engine + ", " + queries + " generated statements: " + tally);
@@ -71,7 +76,7 @@ class GeneratedQueriesTest {
                         .sorted(Comparator.comparingInt(String::length))
                         .limit(8))
                 .isEmpty();
-        assertThat(tally.get("same, on several shards")).isGreaterThan(queries / 4);
+        assertThat(tally.get("same, on several shards")).isGreaterThan(queries / 2);
         assertThat(tally.get("same, on one shard")).isGreaterThanOrEqualTo(queries / 10);
     }
 
@@ -94,6 +99,9 @@ class GeneratedQueriesTest {
             return "invalid on one database";
         }
         if (outcome.refusal() != null) {
+            if (!MAY_BE_REFUSED.matcher(query.sql()).find()) {
+                differences.add("\n" + query + "\n  is plain, but " + outcome.refusal());
+            }
             return "refused";
         }
         if (!outcome.same()) {

@@ -10,7 +10,6 @@ import dev.snowshard.sharding.internal.connection.Dialects;
 import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.planner.TriggerProof;
-import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import java.sql.Connection;

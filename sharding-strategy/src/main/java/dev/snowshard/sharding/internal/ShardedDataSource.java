@@ -1,17 +1,17 @@
 package dev.snowshard.sharding.internal;
 
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.execute.DataSourceContext;
+import dev.snowshard.sharding.internal.jdbc.LogicalConnection;
+import dev.snowshard.sharding.internal.jdbc.MigrationConnection;
 import dev.snowshard.sharding.internal.placement.Names;
 import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.planner.MigrationCheck;
 import dev.snowshard.sharding.internal.topology.ShardingSettings;
-import dev.snowshard.sharding.internal.execute.DataSourceContext;
-import dev.snowshard.sharding.internal.jdbc.MigrationConnection;
-import dev.snowshard.sharding.internal.jdbc.LogicalConnection;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.internal.planner.MigrationCheck;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;

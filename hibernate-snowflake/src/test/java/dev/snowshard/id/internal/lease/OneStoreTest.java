@@ -101,17 +101,17 @@ class OneStoreTest {
     void theStoreIsReachedWithTheApplicationsClassLoader() {
         Database database = Engine.H2.newDatabase();
         var seen = new AtomicReference<ClassLoader>();
-        Connections.Borrow noting = () -> {
+        ConnectionLender.Borrow noting = () -> {
             seen.set(Thread.currentThread().getContextClassLoader());
             return database.connect();
         };
         ClassLoader before = Thread.currentThread().getContextClassLoader();
         ClassLoader applications = new ClassLoader(before) {};
         Thread.currentThread().setContextClassLoader(applications);
-        try (var ids = new IdGenerator(
-                new JdbcLeaseStore(new Connections(noting, Connection::close)),
+        try (var ids = new LeasedGenerator(
+                new JdbcLeaseStore(new ConnectionLender(noting, Connection::close)),
                 LAYOUT,
-                NodeRange.all(LAYOUT),
+                NodeRange.parse("auto", LAYOUT),
                 Ticker.SYSTEM)) {
             ids.start();
         } finally {

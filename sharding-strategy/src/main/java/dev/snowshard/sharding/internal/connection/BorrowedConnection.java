@@ -9,19 +9,19 @@ import org.slf4j.LoggerFactory;
 
 /** A logical connection's hold on one shard's connection. */
 public final class BorrowedConnection {
-    private final Admission.Loan loan;
+    private final ConnectionAdmission.Loan loan;
     private final Connection driver;
     private int openStatements;
     private boolean kept;
     private volatile boolean retired;
     private volatile boolean discarded;
 
-    public BorrowedConnection(Admission.Loan loan) throws SQLException {
+    public BorrowedConnection(ConnectionAdmission.Loan loan) throws SQLException {
         this.loan = loan;
         driver = loan.connection().unwrap(Connection.class);
     }
 
-    public Admission.Loan loan() {
+    public ConnectionAdmission.Loan loan() {
         return loan;
     }
 

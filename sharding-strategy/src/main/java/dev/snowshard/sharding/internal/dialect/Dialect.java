@@ -2,7 +2,10 @@ package dev.snowshard.sharding.internal.dialect;
 
 /** How a shard reads SQL text, and the SQL that differs between databases. Equal for shards that compute alike. */
 public interface Dialect {
+    /** Whether the driver is H2's, whose results, counts and errors are not those of Connector/J. */
     boolean h2();
+
+    boolean has(Trait trait);
 
     /** MySQL's {@code sql_mode}, or the one that reads SQL as this database does. */
     String sqlMode();
@@ -34,6 +37,8 @@ public interface Dialect {
     String describe();
 
     String quote(String name);
+
+    QuerySql queries();
 
     CatalogSql catalog();
 

@@ -3,6 +3,7 @@ package dev.snowshard.sharding.internal.dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up Snowshard's own connections, and asks their server. */
 public interface SessionSql {
@@ -11,6 +12,9 @@ public interface SessionSql {
 
     /** An expression for the database's clock, in seconds since 1970. */
     String now();
+
+    /** Stops a session's clock at a time, or with null lets it run again, where it is a {@link Trait#SETTABLE_CLOCK}. */
+    default void setClock(Connection connection, @Nullable String time) throws SQLException {}
 
     default void limitLockWaits(Connection connection, int seconds) throws SQLException {}
 

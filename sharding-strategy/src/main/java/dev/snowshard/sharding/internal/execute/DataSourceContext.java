@@ -2,18 +2,16 @@ package dev.snowshard.sharding.internal.execute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.ConnectionAdmission;
 import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.internal.connection.Shard;
 import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.placement.NaturalOrder;
-import dev.snowshard.sharding.internal.topology.TopologySnapshot;
-import dev.snowshard.sharding.internal.transaction.Recovery;
-import dev.snowshard.sharding.internal.connection.BorrowedConnection;
-import dev.snowshard.sharding.internal.transaction.ClusterState;
 import dev.snowshard.sharding.internal.route.PlannedStatement;
-import java.lang.reflect.Method;
-import java.sql.Connection;
+import dev.snowshard.sharding.internal.topology.TopologySnapshot;
+import dev.snowshard.sharding.internal.transaction.ClusterState;
+import dev.snowshard.sharding.internal.transaction.Recovery;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.Collection;
@@ -125,7 +123,7 @@ public final class DataSourceContext implements AutoCloseable {
         return onlyShard.isBound();
     }
 
-PlannedStatement plan(TopologySnapshot view, String sql) throws SQLException {
+    PlannedStatement plan(TopologySnapshot view, String sql) throws SQLException {
         Set<String> unknown = view.planner().unknownNames(sql);
         if (!unknown.isEmpty() && !pool(state.home()).seemsDown()) {
             state.views().lookUp(unknown);

@@ -1,18 +1,18 @@
 package dev.snowshard.sharding.internal.execute;
 
 import dev.snowshard.sharding.commit.CommitUnknownException;
+import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.execute.OpenStatements.Open;
-import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.merge.GroupParts;
 import dev.snowshard.sharding.internal.merge.MergedRows;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.plan.Traits;
+import dev.snowshard.sharding.internal.planner.StatementClock;
 import dev.snowshard.sharding.internal.route.Merge;
 import dev.snowshard.sharding.internal.route.Route;
-import dev.snowshard.sharding.internal.plan.Spread;
 import dev.snowshard.sharding.internal.route.Route.Step;
-import dev.snowshard.sharding.internal.planner.StatementClock;
-import dev.snowshard.sharding.internal.plan.Traits;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -139,7 +139,8 @@ public final class Execution {
     }
 
     private void sendAtOneTime(Route route, Call call) throws SQLException {
-        BorrowedConnection asked = session.connectionForQuestions(route.steps().getFirst().shard());
+        BorrowedConnection asked =
+                session.connectionForQuestions(route.steps().getFirst().shard());
         StatementClock clock;
         try {
             clock = StatementClock.read(
@@ -150,13 +151,19 @@ public final class Execution {
         try {
             send(route.withSteps(route.steps().stream().map(clock::applyTo).toList()), clock::applyTo, call);
         } finally {
-            List<BorrowedConnection> used = statements.connections().stream().distinct().toList();
+            List<BorrowedConnection> used =
+                    statements.connections().stream().distinct().toList();
             session.context().fanout().run(0, used.size(), i -> restart(clock, used.get(i)));
         }
     }
 
     /** Never fails, as the statement's outcome stands. */
-    private void restart(StatementClock clock, BorrowedConnection connection) { try { clock.restart(connection.driver()); } catch (SQLException e) { connection.discard(); session.transaction().failed(connection, e);
+    private void restart(StatementClock clock, BorrowedConnection connection) {
+        try {
+            clock.restart(connection.driver());
+        } catch (SQLException e) {
+            connection.discard();
+            session.transaction().failed(connection, e);
         }
     }
 

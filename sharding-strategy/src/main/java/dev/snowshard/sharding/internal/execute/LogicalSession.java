@@ -1,15 +1,14 @@
 package dev.snowshard.sharding.internal.execute;
 
+import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.ConnectionAdmission;
 import dev.snowshard.sharding.internal.connection.ShardPool;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.internal.connection.BorrowedConnection;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
 import dev.snowshard.sharding.internal.transaction.FenceGuard;
 import dev.snowshard.sharding.internal.transaction.Transaction;
-import dev.snowshard.sharding.internal.route.Parameter;
-import dev.snowshard.sharding.internal.route.PlannedStatement;
-import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -94,7 +93,9 @@ public final class LogicalSession {
     }
 
     Route route(String sql, List<Parameter> parameters) throws SQLException {
-        Route early = context.state().routeDuringStart(sql, parameters); return early != null ? early
+        Route early = context.state().routeDuringStart(sql, parameters);
+        return early != null
+                ? early
                 : context.plan(fenceGuard.view(), sql).route(parameters).within(context::knows);
     }
 

@@ -1,7 +1,7 @@
 package dev.snowshard.sharding.internal.execute;
 
-import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
+import dev.snowshard.sharding.internal.connection.Fanout;
 import dev.snowshard.sharding.internal.merge.MergedRows;
 import dev.snowshard.sharding.internal.route.Merge;
 import dev.snowshard.sharding.internal.route.Route;

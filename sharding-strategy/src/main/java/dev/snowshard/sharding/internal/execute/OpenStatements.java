@@ -1,8 +1,8 @@
 package dev.snowshard.sharding.internal.execute;
 
-import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.Failures;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

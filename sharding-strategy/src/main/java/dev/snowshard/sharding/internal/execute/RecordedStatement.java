@@ -2,8 +2,6 @@ package dev.snowshard.sharding.internal.execute;
 
 import dev.snowshard.sharding.internal.route.Parameter;
 import dev.snowshard.sharding.internal.route.Route;
-import java.lang.reflect.Method;
-import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,7 +1,8 @@
 package dev.snowshard.sharding.internal.jdbc;
 
-import dev.snowshard.sharding.internal.transaction.Commit;
 import dev.snowshard.sharding.internal.connection.Failures;
+import dev.snowshard.sharding.internal.connection.ShardPool;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.execute.Batch;
 import dev.snowshard.sharding.internal.execute.BoundStatement;
 import dev.snowshard.sharding.internal.execute.DriverQuestions;
@@ -9,9 +10,8 @@ import dev.snowshard.sharding.internal.execute.Execution;
 import dev.snowshard.sharding.internal.execute.LogicalSession;
 import dev.snowshard.sharding.internal.execute.RecordedStatement;
 import dev.snowshard.sharding.internal.merge.MergedRows;
+import dev.snowshard.sharding.internal.transaction.Commit;
 import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.internal.connection.ShardPool;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

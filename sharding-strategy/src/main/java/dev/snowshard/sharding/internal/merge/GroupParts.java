@@ -1,12 +1,11 @@
 package dev.snowshard.sharding.internal.merge;
 
-import dev.snowshard.sharding.internal.plan.PartLayout;
-
 import dev.snowshard.sharding.internal.merge.Columns.Family;
-import dev.snowshard.sharding.refusal.StatementRefusedException;
+import dev.snowshard.sharding.internal.plan.PartLayout;
 import dev.snowshard.sharding.internal.route.Merge;
 import dev.snowshard.sharding.internal.route.Parameter;
 import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -187,7 +186,8 @@ public final class GroupParts {
         int precision = shape.getPrecision(part.column);
         return switch (part.family) {
             case TEXT, BINARY ->
-                merge.layout().enums()
+                merge.layout()
+                                .enums()
                                 .getOrDefault(
                                         part.column - 1,
                                         part.longest > LONGEST_VARCHAR ? "longtext" : "varchar(" + part.longest + ")")

@@ -1,7 +1,6 @@
 package dev.snowshard.sharding.internal.merge;
 
 import dev.snowshard.sharding.internal.plan.SortKey;
-
 import dev.snowshard.sharding.internal.route.Merge;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -2,7 +2,6 @@ package dev.snowshard.sharding.internal.plan;
 
 import java.util.List;
 
-
 /** Text of the query that finishes groups, which is only known when the shards have answered. */
 public sealed interface LateText {
 

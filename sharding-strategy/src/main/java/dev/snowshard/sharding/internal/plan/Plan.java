@@ -1,15 +1,15 @@
 package dev.snowshard.sharding.internal.plan;
 
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.snowshard.sharding.internal.placement.SlotColumn;
-import dev.snowshard.sharding.refusal.StatementRefusedException;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How one SQL text runs, whatever its values are. Its text form is a tree with one node on each line. */
 public sealed interface Plan {
@@ -29,10 +29,16 @@ public sealed interface Plan {
      * @param covering the proof's anchors that each confine the whole statement
      * @param rowKeys the columns of which each value names at most one row of the result
      */
-    record IfOneKey(KeyProof proof, List<KeyProof.Anchor> covering, Set<SlotColumn> rowKeys, Send oneKey, Plan otherwise) implements Plan {}
+    record IfOneKey(
+            KeyProof proof, List<KeyProof.Anchor> covering, Set<SlotColumn> rowKeys, Send oneKey, Plan otherwise)
+            implements Plan {}
 
     /** Interleaves the shards' sorted rows. The added value of a limit is the offset and the count together. */
-    record MergeRows(Send rows, List<SortKey> order, @Nullable Value offset, @Nullable Value count) implements Plan {}
+    record MergeRows(
+            Send rows,
+            List<SortKey> order,
+            @Nullable Value offset,
+            @Nullable Value count) implements Plan {}
 
     /** Gathers each shard's parts of the groups, and has one shard finish the statement over them. */
     record MergeGroups(Send parts, PartLayout layout, SqlText finish) implements Plan {}
@@ -44,7 +50,15 @@ public sealed interface Plan {
      * @param adjusted those columns, where MySQL would cut a value that does not fit one and not reject it; else empty
      * @param head the statement up to its first row
      */
-    record InsertRows(Spread spread, List<SlotColumn> columns, List<Column> adjusted, SqlText whole, SqlText head, List<NewRow> rows, SqlText tail) implements Plan {}
+    record InsertRows(
+            Spread spread,
+            List<SlotColumn> columns,
+            List<Column> adjusted,
+            SqlText whole,
+            SqlText head,
+            List<NewRow> rows,
+            SqlText tail)
+            implements Plan {}
 
     /** One row of VALUES, with a value for each of its insert's columns. */
     record NewRow(List<Value> keys, SqlText sql) {}
@@ -73,24 +87,56 @@ public sealed interface Plan {
 
     /** The reason and the fix. */
     record Refuse(Set<String> tables, String why, String fix) implements Plan {
-        public StatementRefusedException exception() { return new StatementRefusedException(tables, why, fix); }
+        public StatementRefusedException exception() {
+            return new StatementRefusedException(tables, why, fix);
+        }
     }
 
     default String print() {
         return switch (this) {
-            case Send send -> node("Send %s to %s: %s".formatted(send.spread(), send.shards() == null ? "the keys' shards" : send.shards(), send.sql()));
-            case IfOneKey choice -> node("IfOneKey " + choice.proof().anchors().stream().map(KeyProof.Anchor::pins).toList(), choice.oneKey(), choice.otherwise());
-            case MergeRows merge -> node("MergeRows by %s%s%s".formatted(merge.order(), merge.offset() == null ? "" : " offset " + merge.offset(), merge.count() == null ? "" : " limit " + merge.count()), merge.rows());
+            case Send send ->
+                node("Send %s to %s: %s"
+                        .formatted(
+                                send.spread(), send.shards() == null ? "the keys' shards" : send.shards(), send.sql()));
+            case IfOneKey choice ->
+                node(
+                        "IfOneKey "
+                                + choice.proof().anchors().stream()
+                                        .map(KeyProof.Anchor::pins)
+                                        .toList(),
+                        choice.oneKey(),
+                        choice.otherwise());
+            case MergeRows merge ->
+                node(
+                        "MergeRows by %s%s%s"
+                                .formatted(
+                                        merge.order(),
+                                        merge.offset() == null ? "" : " offset " + merge.offset(),
+                                        merge.count() == null ? "" : " limit " + merge.count()),
+                        merge.rows());
             case MergeGroups merge -> node("MergeGroups: " + merge.finish(), merge.parts());
-            case InsertRows insert -> node("InsertRows by %s = %s".formatted(insert.columns(), insert.rows().stream().map(NewRow::keys).toList()));
+            case InsertRows insert ->
+                node("InsertRows by %s = %s"
+                        .formatted(
+                                insert.columns(),
+                                insert.rows().stream().map(NewRow::keys).toList()));
             case KeepKey keep -> node("KeepKey, or find with: " + keep.probe(), keep.update(), keep.changesKey());
-            case Require require -> node("Require %s of %s".formatted(require.need(), require.values()), require.then(), require.otherwise());
-            case HideCopies hide -> node("HideCopies on %s: %s".formatted(hide.holder(), hide.conditions().values()), hide.plan());
+            case Require require ->
+                node(
+                        "Require %s of %s".formatted(require.need(), require.values()),
+                        require.then(),
+                        require.otherwise());
+            case HideCopies hide ->
+                node(
+                        "HideCopies on %s: %s"
+                                .formatted(hide.holder(), hide.conditions().values()),
+                        hide.plan());
             case Refuse refuse -> node("Refuse: " + refuse.why());
         };
     }
 
     private static String node(String line, Plan... children) {
-        return line + "\n" + Stream.of(children).map(child -> child.print().indent(2)).collect(joining());
+        return line + "\n"
+                + Stream.of(children).map(child -> child.print().indent(2)).collect(joining());
     }
 }

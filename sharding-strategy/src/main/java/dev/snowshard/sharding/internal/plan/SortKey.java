@@ -1,6 +1,5 @@
 package dev.snowshard.sharding.internal.plan;
 
-
 /**
  * One term of ORDER BY, in the columns that follow the statement's own. Its first column is its value.
  *
@@ -9,7 +8,15 @@ package dev.snowshard.sharding.internal.plan;
  */
 public record SortKey(boolean descending, boolean nullsFirst, boolean weighed, boolean widened) {
 
-    public int columns() { return 1 + (weighed ? 2 : 0) + (widened ? 1 : 0); }
+    public int columns() {
+        return 1 + (weighed ? 2 : 0) + (widened ? 1 : 0);
+    }
 
-    @Override public String toString() { return (descending ? "desc" : "asc") + (nullsFirst == descending ? nullsFirst ? " nulls first" : " nulls last" : "") + (weighed ? " by weight" : "") + (widened ? " in full" : ""); }
+    @Override
+    public String toString() {
+        return (descending ? "desc" : "asc")
+                + (nullsFirst == descending ? nullsFirst ? " nulls first" : " nulls last" : "")
+                + (weighed ? " by weight" : "")
+                + (widened ? " in full" : "");
+    }
 }

@@ -1,6 +1,5 @@
 package dev.snowshard.sharding.internal.plan;
 
-
 /** How a statement's steps, one for each shard, relate to each other. */
 public enum Spread {
     /** Each step has its own part of the rows. */

@@ -1,9 +1,8 @@
 package dev.snowshard.sharding.internal.plan;
 
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * SQL that is ready to send, but for its values and any late text.
@@ -19,7 +18,9 @@ public record SqlText(String text, @Nullable List<Integer> parameters, List<Gap>
     public record Gap(int offset, LateText text) {}
 
     /** A statement as it was written. */
-    public static SqlText of(String sql) { return new SqlText(sql, null, List.of()); }
+    public static SqlText of(String sql) {
+        return new SqlText(sql, null, List.of());
+    }
 
     public String filled(Function<LateText, String> filling) {
         var filled = new StringBuilder(text);
@@ -27,5 +28,8 @@ public record SqlText(String text, @Nullable List<Integer> parameters, List<Gap>
         return filled.toString();
     }
 
-    @Override public String toString() { return filled(late -> "<" + late.getClass().getSimpleName() + ">").strip(); }
+    @Override
+    public String toString() {
+        return filled(late -> "<" + late.getClass().getSimpleName() + ">").strip();
+    }
 }

@@ -1,6 +1,5 @@
 package dev.snowshard.sharding.internal.plan;
 
-
 /**
  * What running a statement has to allow for, whatever its values are.
  *
@@ -23,5 +22,4 @@ public record Traits(Kind kind, boolean readsClock, boolean changesSession) {
         TRUNCATE,
         OTHER
     }
-
 }

@@ -1,12 +1,11 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Refusal;
-
 import com.google.common.base.Suppliers;
 import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.placement.KeyRouter;
 import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.syntax.Refusal;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

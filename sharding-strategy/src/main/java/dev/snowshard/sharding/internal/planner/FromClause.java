@@ -1,10 +1,9 @@
 package dev.snowshard.sharding.internal.planner;
 
 import dev.snowshard.sharding.internal.syntax.FromItem;
-import java.util.List;
 import dev.snowshard.sharding.internal.syntax.Name;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-
 
 /** Reads the tables and joins of one FROM clause. */
 final class FromClause {
@@ -23,7 +22,9 @@ final class FromClause {
 
     Scope read(List<FromItem> items) {
         Scope all = Scope.empty(outer);
-        for (FromItem item : items) { all = all.join(read(item), false); }
+        for (FromItem item : items) {
+            all = all.join(read(item), false);
+        }
         return all;
     }
 
@@ -32,7 +33,11 @@ final class FromClause {
             case FromItem.Product product -> read(product.items());
             case FromItem.Join join -> join(join);
             case FromItem.Named named -> only(analysis.table(named.table(), named.alias(), with));
-            case FromItem.Derived derived -> only(derived.alias(), analysis.derived(derived.query(), derived.lateral() ? earlier : outer, with).renamed(derived.columns()));
+            case FromItem.Derived derived ->
+                only(
+                        derived.alias(),
+                        analysis.derived(derived.query(), derived.lateral() ? earlier : outer, with)
+                                .renamed(derived.columns()));
             case FromItem.JsonTable json -> {
                 analysis.subqueries(List.of(json.call()), earlier, with);
                 yield only(json.alias(), Relation.UNKNOWN);
@@ -44,9 +49,13 @@ final class FromClause {
         Scope left = read(join.left());
         Scope right = read(join.right());
         long filtered = (join.keepsLeft() ? 0 : left.uses()) | (join.keepsRight() ? 0 : right.uses());
-        if (join.on() != null) { analysis.condition(join.on(), left.join(right, false), filtered, with); }
-        join.using().forEach(column -> analysis.conditions().equate(origin(left, column), origin(right, column), filtered));
-        return (join.keepsRight() ? left.optional() : left).join(join.keepsLeft() ? right.optional() : right, join.on() == null);
+        if (join.on() != null) {
+            analysis.condition(join.on(), left.join(right, false), filtered, with);
+        }
+        join.using()
+                .forEach(column -> analysis.conditions().equate(origin(left, column), origin(right, column), filtered));
+        return (join.keepsRight() ? left.optional() : left)
+                .join(join.keepsLeft() ? right.optional() : right, join.on() == null);
     }
 
     private static Field.@Nullable Origin origin(Scope side, Name column) {
@@ -55,7 +64,10 @@ final class FromClause {
     }
 
     private Scope only(@Nullable Name alias, Relation rows) {
-        return only(alias == null ? new Scope.Source("", "", null, rows) : new Scope.Source(alias.key(), alias.written(), null, rows));
+        return only(
+                alias == null
+                        ? new Scope.Source("", "", null, rows)
+                        : new Scope.Source(alias.key(), alias.written(), null, rows));
     }
 
     private Scope only(Scope.Source source) {

@@ -1,10 +1,9 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

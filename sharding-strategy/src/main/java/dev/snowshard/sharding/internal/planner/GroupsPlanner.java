@@ -1,20 +1,20 @@
 package dev.snowshard.sharding.internal.planner;
 
-import java.util.ArrayList;
-import dev.snowshard.sharding.internal.syntax.Expr;
-import dev.snowshard.sharding.internal.plan.LateText;
-import java.util.Locale;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Query;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.syntax.Span;
-import dev.snowshard.sharding.internal.plan.SqlText;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.snowshard.sharding.internal.dialect.Trait;
+import dev.snowshard.sharding.internal.plan.LateText;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.internal.syntax.Expr;
+import dev.snowshard.sharding.internal.syntax.Query;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Span;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -53,7 +53,8 @@ final class GroupsPlanner {
             throw new Refusal("its groups cannot be told from its select list", "Name each column, and use GROUP BY");
         }
         Sql finish = finalQuery();
-        return new Plan.MergeGroups(outer.send(locks, partialQuery()), parts.layout(passedOn), finish.build()); }
+        return new Plan.MergeGroups(outer.send(locks, partialQuery()), parts.layout(passedOn), finish.build());
+    }
 
     private Sql finalQuery() {
         List<Sql> keys = groups.stream().map(this::groupKey).toList();
@@ -65,7 +66,8 @@ final class GroupsPlanner {
             }
         }
         Sql sql = commonTables()
-                .add("select " + lenientGrouping() + (block.select().distinct() && block.aggregated() ? "distinct " : ""));
+                .add("select " + lenientGrouping()
+                        + (block.select().distinct() && block.aggregated() ? "distinct " : ""));
         sql.add(Sql.join(IntStream.range(0, items.size())
                 .mapToObj(i -> labelled(items.get(i), block.items().get(i)))
                 .toList()));
@@ -73,7 +75,10 @@ final class GroupsPlanner {
         if (!keys.isEmpty()) {
             sql.add(" group by ").add(Sql.join(keys));
         }
-if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(finished(block.select().having(), true)); inHaving = false;
+        if (block.select().having() != null) {
+            inHaving = true;
+            sql.add(" having ").add(finished(block.select().having(), true));
+            inHaving = false;
         }
         if (!block.orderBy().isEmpty() && !groups.isEmpty()) {
             sql.add(" order by ")
@@ -87,12 +92,16 @@ if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(
 
     /** The shards have checked the grouping, and a part that is selected as it is keeps its exact type. */
     private String lenientGrouping() {
-        String mode = statement.tokens().dialect().sqlMode().replaceAll("\\b(ONLY_FULL_GROUP_BY|ANSI)\\b,?", "");
-        return statement.h2() || groups.isEmpty() ? "" : "/*+ SET_VAR(sql_mode = '" + mode + "') */ ";
+        return groups.isEmpty()
+                ? ""
+                : statement
+                        .queries()
+                        .lenientGrouping(statement.tokens().dialect().sqlMode());
     }
 
     private Sql partialQuery() {
-        int rowsEnd = block.select().rowsEnd(); return commonTables().add(parts.query(statement.copy(outer.fromStart(), rowsEnd), outer.lockClause()));
+        int rowsEnd = block.select().rowsEnd();
+        return commonTables().add(parts.query(statement.copy(outer.fromStart(), rowsEnd), outer.lockClause()));
     }
 
     private Sql commonTables() {
@@ -117,10 +126,10 @@ if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(
         if (position < 0 && block.select().distinct() && block.aggregated()) {
             throw Refusal.acrossShards("DISTINCT over groups can only be sorted by select items");
         }
-        
+
         return (position < 0 ? key.inside("", "") : Sql.of(Integer.toString(position + 1)))
                 .add(term.descending() ? " desc" : "")
-                .add(statement.h2() ? term.nullsFirst() ? " nulls first" : " nulls last" : "");
+                .add(statement.queries().nullOrder(term.nullsFirst()));
     }
 
     private Sql finished(Block.Item item) {
@@ -157,7 +166,9 @@ if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(
     }
 
     private @Nullable Sql replacement(Expr node, Function<Expr.ColumnRef, Block.@Nullable Item> named) {
-        if (node instanceof Expr.Aggregate call) { return parts.combined(call); }
+        if (node instanceof Expr.Aggregate call) {
+            return parts.combined(call);
+        }
         if (node instanceof Expr.ColumnRef column && named.apply(column) != null) {
             return finished(requireNonNull(named.apply(column))).inside("(", ")");
         }
@@ -178,8 +189,7 @@ if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(
         if (groups.isEmpty() && usesRow) {
             throw Refusal.acrossShards(statement.text(node) + " is neither aggregated nor grouped by");
         }
-        return !groups.isEmpty()
-                        && (usesRow || node.has(Expr.Subquery.class))
+        return !groups.isEmpty() && (usesRow || node.has(Expr.Subquery.class))
                 ? requireNonNullElseGet(
                         groupsByShape.get(statement.shape(node)),
                         () -> parts.dependentPart(statement.copy(node), block.fieldOf(node), inHaving))
@@ -187,33 +197,41 @@ if (block.select().having() != null) { inHaving = true; sql.add(" having ").add(
     }
 
     private static boolean isTerm(Expr node) {
-    return switch (node) {
-        case Expr.ColumnRef _, Expr.Call _, Expr.Match _, Expr.Brackets _ -> true;
-        case Expr.Operation operation -> operation.operator() == Expr.Operator.TERM;
-        default -> false;
-    };
-}
+        return switch (node) {
+            case Expr.ColumnRef _, Expr.Call _, Expr.Match _, Expr.Brackets _ -> true;
+            case Expr.Operation operation -> operation.operator() == Expr.Operator.TERM;
+            default -> false;
+        };
+    }
 
-/** Gives a rewritten select item the name that the database gives the item as it was written. */
-private Sql labelled(Sql rewritten, Block.Item item) {
-    if (item.label() != null) { return rewritten.inside("", " as " + item.label()); }
-    Expr written = requireNonNull(item.expression());
-    if (statement.h2()) {
-        return rewritten.inside("", " as ").gap(new LateText.Label(List.of(statement.text(written).toUpperCase(Locale.ROOT)), List.of()));
-    }
-    if (written.bare() instanceof Expr.Literal || written.bare() instanceof Expr.Marker) {
-        // A constant is named after its value, by rules that only the database knows.
-        return item.sql();
-    }
-    // MySQL's driver writes the values into the statement, so the name has them too.
-    List<Expr.Marker> markers = written.find(Expr.Marker.class);
-    List<String> pieces = new ArrayList<>();
-    int from = written.span().start();
-    for (Expr.Marker marker : markers) {
-        pieces.add(statement.tokens().text(new Span(from, marker.span().start())));
-        from = marker.span().end();
-    }
-    pieces.add(statement.tokens().text(new Span(from, written.span().end())));
-    return rewritten.inside("", " as ").gap(new LateText.Label(List.copyOf(pieces), markers.stream().map(Expr.Marker::index).toList()));
+    /** Gives a rewritten select item the name that the database gives the item as it was written. */
+    private Sql labelled(Sql rewritten, Block.Item item) {
+        if (item.label() != null) {
+            return rewritten.inside("", " as " + item.label());
+        }
+        Expr written = requireNonNull(item.expression());
+        if (statement.has(Trait.UPPER_CASE_NAMES)) {
+            return rewritten
+                    .inside("", " as ")
+                    .gap(new LateText.Label(List.of(statement.text(written).toUpperCase(Locale.ROOT)), List.of()));
+        }
+        if (written.bare() instanceof Expr.Literal || written.bare() instanceof Expr.Marker) {
+            // A constant is named after its value, by rules that only the database knows.
+            return item.sql();
+        }
+        // MySQL's driver writes the values into the statement, so the name has them too.
+        List<Expr.Marker> markers = written.find(Expr.Marker.class);
+        List<String> pieces = new ArrayList<>();
+        int from = written.span().start();
+        for (Expr.Marker marker : markers) {
+            pieces.add(statement.tokens().text(new Span(from, marker.span().start())));
+            from = marker.span().end();
+        }
+        pieces.add(statement.tokens().text(new Span(from, written.span().end())));
+        return rewritten
+                .inside("", " as ")
+                .gap(new LateText.Label(
+                        List.copyOf(pieces),
+                        markers.stream().map(Expr.Marker::index).toList()));
     }
 }

@@ -1,15 +1,15 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
-import dev.snowshard.sharding.internal.placement.TableRule;
-import dev.snowshard.sharding.internal.placement.Topology;
-import dev.snowshard.sharding.internal.placement.Names;
-import dev.snowshard.sharding.internal.dialect.Dialect;
-import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Trait;
+import dev.snowshard.sharding.internal.placement.Names;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -148,7 +148,7 @@ public final class MigrationCheck {
     }
 
     private boolean runs(Tokens statement, Connection connection) throws SQLException {
-        if (statement.are(0, "prepare") && !dialect.h2()) {
+        if (statement.are(0, "prepare") && dialect.has(Trait.PREPARES_TEXT)) {
             String prepared =
                     Jdbc.text(connection, "select " + statement.text(statement.find(0, "from") + 1, statement.size()));
             var tokens = new Tokens(prepared, dialect);
@@ -259,7 +259,7 @@ public final class MigrationCheck {
 
     /** A statement that reads the clock gets, on each shard, the time at which the home shard ran it. */
     private void useOneTime(Tokens statement, Connection connection) throws SQLException {
-        if (!dialect.h2()
+        if (dialect.has(Trait.SETTABLE_CLOCK)
                 && !ruledAmong(statement.names(0, statement.size())).isEmpty()
                 && ProgramBody.definedBy(statement) == null
                 && new FunctionCalls(statement, new Schema(dialect, Map.of(), List.of()))

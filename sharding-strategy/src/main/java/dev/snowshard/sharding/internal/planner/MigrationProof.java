@@ -1,16 +1,16 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.route.Parameter;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.route.Route;
-import dev.snowshard.sharding.internal.plan.Spread;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import static java.util.Objects.requireNonNull;
-import dev.snowshard.sharding.internal.placement.TableRule;
-import dev.snowshard.sharding.refusal.StatementRefusedException;
+
 import dev.snowshard.sharding.internal.catalog.Column;
 import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.placement.TableRule;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
@@ -127,7 +127,7 @@ final class MigrationProof {
 
     /** The planner's proof holds for any shard: one that has none of the rows is left as it is. */
     private Route route(Tokens statement) throws SQLException {
-        
+
         Route route;
         try {
             route = planner.plan(statement.sql()).route(Collections.nCopies(statement.markers(), Parameter.UNKNOWN));

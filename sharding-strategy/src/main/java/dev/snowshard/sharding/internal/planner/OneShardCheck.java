@@ -1,9 +1,8 @@
 package dev.snowshard.sharding.internal.planner;
 
+import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.syntax.Refusal;
 import dev.snowshard.sharding.internal.syntax.Tokens;
-
-import dev.snowshard.sharding.internal.catalog.Schema;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -1,17 +1,16 @@
 package dev.snowshard.sharding.internal.planner;
 
-import java.util.Collections;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Query;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.snowshard.sharding.internal.catalog.SlotFilter;
 import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.syntax.Query;
 import dev.snowshard.sharding.placement.Move;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +35,7 @@ final class OwnRows {
     private record Use(SlotColumn column, String written) {}
 
     /** @param before where the clause ends that WHERE follows, or would */
-void add(StatementText statement, int before, Query.@Nullable Where where, Scope scope) {
+    void add(StatementText statement, int before, Query.@Nullable Where where, Scope scope) {
         List<Use> uses = new ArrayList<>();
         for (Scope.Source source : scope.sources()) {
             source.relation().fields().stream()
@@ -73,7 +72,8 @@ void add(StatementText statement, int before, Query.@Nullable Where where, Scope
                 topology.map().slotsOf(holder));
         Map<String, String> conditions = new TreeMap<>();
         Plan marked = planner.apply(marked(analysis.statement(), owned, conditions));
-return new Plan.HideCopies(plan, holder, marked, Collections.unmodifiableMap(conditions)); }
+        return new Plan.HideCopies(plan, holder, marked, Collections.unmodifiableMap(conditions));
+    }
 
     private String marked(StatementText statement, SlotFilter owned, Map<String, String> conditions) {
         Map<Integer, String> insertions = new TreeMap<>(Comparator.reverseOrder());

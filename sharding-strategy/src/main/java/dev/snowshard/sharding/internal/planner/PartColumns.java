@@ -1,12 +1,12 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Expr;
-import dev.snowshard.sharding.internal.plan.LateText;
-import dev.snowshard.sharding.internal.plan.PartLayout;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.snowshard.sharding.internal.dialect.Trait;
+import dev.snowshard.sharding.internal.plan.LateText;
+import dev.snowshard.sharding.internal.plan.PartLayout;
+import dev.snowshard.sharding.internal.syntax.Expr;
+import dev.snowshard.sharding.internal.syntax.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,9 +20,9 @@ import java.util.stream.Stream;
 final class PartColumns {
 
     /** Makes a decimal show 24 more digits. */
-private static final String WIDER = " * 1.000000000000000000000000";
+    private static final String WIDER = " * 1.000000000000000000000000";
 
-private final OuterQuery outer;
+    private final OuterQuery outer;
     private final StatementText statement;
     private final Block block;
     private final List<Long> drivers;
@@ -40,10 +40,12 @@ private final OuterQuery outer;
     }
 
     PartLayout layout(Map<Integer, Integer> passedOn) {
-    // The exact numbers come after the parts and their collations.
-    Map<Integer, Integer> widened = new HashMap<>();
-    exactly.keySet().forEach(part -> widened.put(part, parts.size() * (collations.isEmpty() ? 1 : 2) + widened.size()));
-    return new PartLayout(parts.size(), Map.copyOf(enums), Map.copyOf(widened), Map.copyOf(passedOn), !groupedOnShards.isEmpty());
+        // The exact numbers come after the parts and their collations.
+        Map<Integer, Integer> widened = new HashMap<>();
+        exactly.keySet()
+                .forEach(part -> widened.put(part, parts.size() * (collations.isEmpty() ? 1 : 2) + widened.size()));
+        return new PartLayout(
+                parts.size(), Map.copyOf(enums), Map.copyOf(widened), Map.copyOf(passedOn), !groupedOnShards.isEmpty());
     }
 
     /** One shard's query for its parts of these rows: a FROM clause and its WHERE. */
@@ -57,7 +59,7 @@ private final OuterQuery outer;
         }
         items.addAll(exactly.values());
         // The shards do as the statement does, since MySQL reports a BIT as a number after a sorted DISTINCT.
-        boolean distinct = !block.aggregated() && !statement.h2();
+        boolean distinct = !block.aggregated() && statement.has(Trait.COLLATIONS);
         Sql sql = Sql.join(items)
                 .inside("select " + outer.hints() + (distinct ? " distinct " : ""), " ")
                 .add(rows);
@@ -73,14 +75,16 @@ private final OuterQuery outer;
     }
 
     /** An aggregate call as it reads over the parts. */
-    Sql combined(Expr.Aggregate call) { String function = call.function(); if (!Set.of("count", "sum", "avg", "min", "max", "bit_and", "bit_or", "bit_xor")
-                        .contains(function)) {
+    Sql combined(Expr.Aggregate call) {
+        String function = call.function();
+        if (!Set.of("count", "sum", "avg", "min", "max", "bit_and", "bit_or", "bit_xor")
+                .contains(function)) {
             throw new Refusal(
                     function + "() of all rows cannot be worked out from each shard's " + function + "()",
                     "Only count, sum, avg, min, max and the bit aggregates are merged. " + Refusal.ONE_KEY);
         }
         if (function.equals("avg")
-                && !statement.h2()
+                && !statement.has(Trait.WIDENS_AGGREGATES)
                 && isOperand(call)
                 && !block.select().groupBy().isEmpty()
                 && distinctCalls().findAny().isPresent()) {
@@ -88,7 +92,8 @@ private final OuterQuery outer;
                     "beside a DISTINCT aggregate, MySQL's query plan decides whether an avg() is rounded before it is calculated with",
                     "Select the avg() by itself, or round() it first");
         }
-        List<Expr> arguments = call.operands(); if (call.distinct() && !function.matches("min|max") && !distinctValuesAddUp()) {
+        List<Expr> arguments = call.operands();
+        if (call.distinct() && !function.matches("min|max") && !distinctValuesAddUp()) {
             List<Sql> values = arguments.stream()
                     .map(value -> groupedPart(statement.copy(value), block.fieldOf(value)))
                     .toList();
@@ -97,16 +102,18 @@ private final OuterQuery outer;
         Sql argument = statement.copy(call.brackets());
         int own = function.matches("min|max") ? valuePart(statement.copy(call), false) : sumPart(statement.copy(call));
         String plain = total(function, argument, own, "");
-        if (statement.h2()) {
+        if (statement.has(Trait.WIDENS_AGGREGATES)) {
             // Summing again widens the type, and with it the meaning of a division.
-            return Sql.of("cast(" + plain + " as ").gap(new LateText.TypeOf(own)).add(")");
+            return Sql.of("cast(" + plain + " as ")
+                    .gap(new LateText.TypeOf(own))
+                    .add(")");
         }
         if (function.matches("sum|avg|min|max") && mayBeQuotient(argument, arguments)) {
             return Sql.of("(")
                     .gap(new LateText.Quotient(own, plain, total(function, argument, own, WIDER), isOperand(call)))
                     .add(")");
         }
-        return Sql.of(function.equals("count") ? "cast(" + plain + " as signed)" : "(" + plain + ")");
+        return Sql.of(plain).into(function.equals("count") ? statement.queries().asCount() : "({})");
     }
 
     /** @param widening what each shard multiplies its part with, so that it shows more digits */
@@ -117,7 +124,7 @@ private final OuterQuery outer;
                 "%s%s / nullif(sum(%s), 0)"
                         .formatted(
                                 total("sum", argument, sumPart(argument.inside("sum", "")), widening),
-                                statement.h2() ? WIDER : "",
+                                statement.has(Trait.WIDENS_AGGREGATES) ? WIDER : "",
                                 PartLayout.column(part(argument.inside("count", ""))));
             default ->
                 function + "("
@@ -129,8 +136,8 @@ private final OuterQuery outer;
     // Grouping in a temporary table rounds each row's quotient, on one database too. Where only the shards would
     // group that way, the quotient is widened first.
     private Sql widened(String function, Sql argument, String widening) {
-        boolean roundsRows = !block.select().groupBy().isEmpty()
-                && distinctCalls().findAny().isEmpty();
+        boolean roundsRows =
+                !block.select().groupBy().isEmpty() && distinctCalls().findAny().isEmpty();
         return roundsRows || argument.text().matches("(?is)\\(\\s*(distinct|all)\\b.*")
                 ? argument.inside(function, widening)
                 : argument.inside(function + "(", widening + ")");
@@ -143,8 +150,6 @@ private final OuterQuery outer;
                         && block.fieldOf(arguments.getFirst()).column() == null);
     }
 
-    
-
     /** Whether no two parts can share a distinct value: each is a key, and no other splits a shard's group further. */
     private boolean distinctValuesAddUp() {
         return distinctCalls()
@@ -153,18 +158,24 @@ private final OuterQuery outer;
                         .anyMatch(origin -> origin != null && drivers.contains(origin.uses())));
     }
 
-    private Stream<Expr.Aggregate> distinctCalls() { return block.aggregates().stream().filter(Expr.Aggregate::distinct); }
+    private Stream<Expr.Aggregate> distinctCalls() {
+        return block.aggregates().stream().filter(Expr.Aggregate::distinct);
+    }
 
-/** Whether it is calculated with before any round(). */
-private boolean isOperand(Expr.Aggregate call) { return block.afterGrouping().stream().anyMatch(expression -> isOperand(call, expression, false)); }
+    /** Whether it is calculated with before any round(). */
+    private boolean isOperand(Expr.Aggregate call) {
+        return block.afterGrouping().stream().anyMatch(expression -> isOperand(call, expression, false));
+    }
 
-private static boolean isOperand(Expr.Aggregate call, Expr within, boolean calculated) {
-    boolean inside = switch (within) {
-        case Expr.Call function when function.function().equals("round") -> false;
-        case Expr.Operation operation when operation.operator() == Expr.Operator.ARITHMETIC -> true;
-        default -> calculated;
-    };
-    return within.span().equals(call.span()) ? calculated : within.operands().stream().anyMatch(operand -> isOperand(call, operand, inside));
+    private static boolean isOperand(Expr.Aggregate call, Expr within, boolean calculated) {
+        boolean inside = switch (within) {
+            case Expr.Call function when function.function().equals("round") -> false;
+            case Expr.Operation operation when operation.operator() == Expr.Operator.ARITHMETIC -> true;
+            default -> calculated;
+        };
+        return within.span().equals(call.span())
+                ? calculated
+                : within.operands().stream().anyMatch(operand -> isOperand(call, operand, inside));
     }
 
     Sql groupedPart(Sql expression, Field field) {
@@ -177,7 +188,7 @@ private static boolean isOperand(Expr.Aggregate call, Expr within, boolean calcu
     Sql dependentPart(Sql expression, Field field, boolean inHaving) {
         String column = PartLayout.column(valuePart(expression, field));
         // By itself it keeps its exact type, but HAVING takes no column that is not grouped by.
-        return Sql.of(statement.h2() || inHaving ? "min(" + column + ")" : column);
+        return Sql.of(!statement.has(Trait.LENIENT_GROUPING) || inHaving ? "min(" + column + ")" : column);
     }
 
     private int valuePart(Sql expression, Field field) {
@@ -196,9 +207,11 @@ private static boolean isOperand(Expr.Aggregate call, Expr within, boolean calcu
     private int valuePart(Sql expression, boolean ofRow) {
         int part = part(expression);
         String around = ofRow ? "any_value(" : "(";
-        if (!statement.h2()) {
-            collations.put(part, expression.inside(around + "collation(", "))"));
-        }
+        statement
+                .queries()
+                .collationOf()
+                .ifPresent(template ->
+                        collations.put(part, expression.into(template).inside(around, ")")));
         outer.exactly(expression).ifPresent(exact -> exactly.put(part, exact.inside(around, ")")));
         return part;
     }

@@ -1,21 +1,20 @@
 package dev.snowshard.sharding.internal.planner;
 
-import java.util.stream.Collectors;
-import dev.snowshard.sharding.internal.plan.KeyProof;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.placement.SlotColumn;
-import dev.snowshard.sharding.internal.plan.Spread;
-import dev.snowshard.sharding.internal.plan.SqlText;
-import java.util.function.Supplier;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.plan.KeyProof;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The rules on which kinds of table one statement may use together, and on what it may leave to each shard. */
@@ -47,39 +46,50 @@ final class PlacementRules {
     }
 
     /** Refuses what each shard would evaluate in its own way. */
-static void checkAcrossShards(StatementAnalysis analysis) {
-    analysis.calls().checkAcrossShards();
-    if (analysis.statement().tokens().setVariable()) { throw new Refusal("a SET_VAR hint would hold for each shard's part, and not for the whole", "Leave the hint out, or confine the statement to one key"); }
-}
-
-/** Those who lock a row of a broadcast table meet on the home shard's copy, which a read of sharded rows does not use. */
-static void checkLocks(StatementAnalysis analysis) {
-    for (String table : analysis.lockedTables()) {
-        if (analysis.catalog().isBroadcast(table) && usesSharded(analysis)) {
-            throw new Refusal("it would lock rows of the broadcast table " + table + " in one copy only, which keeps out nobody who locks them in another",
-                "Name only the sharded tables after FOR UPDATE OF or, in JPQL, leave that join out. Lock the broadcast rows with a query of their own");
+    static void checkAcrossShards(StatementAnalysis analysis) {
+        analysis.calls().checkAcrossShards();
+        if (analysis.statement().tokens().setVariable()) {
+            throw new Refusal(
+                    "a SET_VAR hint would hold for each shard's part, and not for the whole",
+                    "Leave the hint out, or confine the statement to one key");
         }
     }
-}
 
-/**
- * The plan of a statement on sharded tables. It runs as it is when its values confine it to one key, and otherwise only if it
- * is right across shards.
- */
-static Plan byKeys(StatementAnalysis analysis, SqlText sql, boolean writes, Supplier<Plan> acrossShards) {
-    Plan otherwise;
-    try {
-        otherwise = acrossShards.get();
-        checkAcrossShards(analysis);
-    } catch (Refusal refusal) {
-        otherwise = Planner.refuse(refusal, analysis.tables());
+    /** Those who lock a row of a broadcast table meet on the home shard's copy, which a read of sharded rows does not use. */
+    static void checkLocks(StatementAnalysis analysis) {
+        for (String table : analysis.lockedTables()) {
+            if (analysis.catalog().isBroadcast(table) && usesSharded(analysis)) {
+                throw new Refusal(
+                        "it would lock rows of the broadcast table " + table
+                                + " in one copy only, which keeps out nobody who locks them in another",
+                        "Name only the sharded tables after FOR UPDATE OF or, in JPQL, leave that join out. Lock the broadcast rows with a query of their own");
+            }
+        }
     }
-    Catalog catalog = analysis.catalog();
-    Set<SlotColumn> rowKeys = analysis.tables().stream().filter(_ -> analysis.tables().size() == 1).flatMap(table -> catalog.slotColumns(table).stream())
-        .filter(column -> catalog.schema().table(column.table()).primaryKey().equals(List.of(column.name()))).collect(Collectors.toUnmodifiableSet());
-    KeyProof proof = analysis.conditions().proof();
-    return new Plan.IfOneKey(proof, proof.covering(), rowKeys, new Plan.Send(Spread.PARTS, writes, null, sql), otherwise);
-}
+
+    /**
+     * The plan of a statement on sharded tables. It runs as it is when its values confine it to one key, and otherwise only if it
+     * is right across shards.
+     */
+    static Plan byKeys(StatementAnalysis analysis, SqlText sql, boolean writes, Supplier<Plan> acrossShards) {
+        Plan otherwise;
+        try {
+            otherwise = acrossShards.get();
+            checkAcrossShards(analysis);
+        } catch (Refusal refusal) {
+            otherwise = Planner.refuse(refusal, analysis.tables());
+        }
+        Catalog catalog = analysis.catalog();
+        Set<SlotColumn> rowKeys = analysis.tables().stream()
+                .filter(_ -> analysis.tables().size() == 1)
+                .flatMap(table -> catalog.slotColumns(table).stream())
+                .filter(column ->
+                        catalog.schema().table(column.table()).primaryKey().equals(List.of(column.name())))
+                .collect(Collectors.toUnmodifiableSet());
+        KeyProof proof = analysis.conditions().proof();
+        return new Plan.IfOneKey(
+                proof, proof.covering(), rowKeys, new Plan.Send(Spread.PARTS, writes, null, sql), otherwise);
+    }
 
     /** Refuses MySQL's own names for a row, of which one is counted on each shard, and the other hides a key. */
     static void checkHiddenKeys(StatementAnalysis analysis) {
@@ -113,7 +123,8 @@ static Plan byKeys(StatementAnalysis analysis, SqlText sql, boolean writes, Supp
         }
         checkAwayFromHome(analysis);
         analysis.calls().checkForCopies();
-        if (StatementEffect.of(tokens).kind() != StatementEffect.Kind.INSERT && tokens.find(0, "ignore") < tokens.size()) {
+        if (StatementEffect.of(tokens).kind() != StatementEffect.Kind.INSERT
+                && tokens.find(0, "ignore") < tokens.size()) {
             throw new Refusal(
                     "IGNORE would pass over a row only in the copies of a broadcast table where another row refers to it",
                     "Leave IGNORE out, and pick the rows with WHERE");

@@ -1,25 +1,20 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.route.PlanBinder;
-import dev.snowshard.sharding.internal.route.PlannedStatement;
-import dev.snowshard.sharding.internal.syntax.Query;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.plan.Spread;
-import dev.snowshard.sharding.internal.plan.SqlText;
-import dev.snowshard.sharding.internal.syntax.StatementReader;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-import dev.snowshard.sharding.internal.plan.Traits;
-
-import dev.snowshard.sharding.internal.syntax.Statement;
-
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.placement.Topology;
-import java.sql.SQLException;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.internal.plan.Traits;
+import dev.snowshard.sharding.internal.route.PlanBinder;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.syntax.Query;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Statement;
+import dev.snowshard.sharding.internal.syntax.StatementReader;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -59,7 +54,8 @@ public final class Planner {
             Set.of("from", "join", "straight_join", "into", "update", "table", "call");
     private static final Pattern NAME = Pattern.compile("[\\p{L}_`\"]");
 
-    private final Catalog catalog; private final PlanBinder binder;
+    private final Catalog catalog;
+    private final PlanBinder binder;
     private final Cache<String, PlannedStatement> plans = Caffeine.newBuilder()
             .maximumWeight(CACHED_CHARACTERS)
             .weigher((String sql, PlannedStatement _) -> sql.length() + 200)
@@ -72,14 +68,18 @@ public final class Planner {
         catalog.router();
     }
 
-    Planner(Catalog catalog) { this.catalog = catalog; binder = new PlanBinder(catalog.topology(), catalog.schema().dialect(), catalog::router); }
+    Planner(Catalog catalog) {
+        this.catalog = catalog;
+        binder = new PlanBinder(catalog.topology(), catalog.schema().dialect(), catalog::router);
+    }
 
     public Schema schema() {
         return catalog.schema();
     }
 
     /** The plan of a statement. That of a refused one throws whenever it is asked for a route. */
-    public PlannedStatement plan(String sql) { PlannedStatement plan = plans.getIfPresent(sql);
+    public PlannedStatement plan(String sql) {
+        PlannedStatement plan = plans.getIfPresent(sql);
         if (plan == null) {
             plan = decide(sql, null);
             plans.put(sql, plan);
@@ -132,10 +132,20 @@ public final class Planner {
             }
             checkPrograms(names, tables);
             return finished(tokens, planOf(tokens, tables), traits);
-        } catch (Refusal refusal) { return new PlannedStatement(refuse(refusal, tables), Traits.NONE, 0, binder);
-} catch (StackOverflowError e) { return new PlannedStatement(new Plan.Refuse(tables, "it is nested too deeply to be checked", "Simplify it"), Traits.NONE, 0, binder); } }
+        } catch (Refusal refusal) {
+            return new PlannedStatement(refuse(refusal, tables), Traits.NONE, 0, binder);
+        } catch (StackOverflowError e) {
+            return new PlannedStatement(
+                    new Plan.Refuse(tables, "it is nested too deeply to be checked", "Simplify it"),
+                    Traits.NONE,
+                    0,
+                    binder);
+        }
+    }
 
-static Plan.Refuse refuse(Refusal refusal, Set<String> tables) { return new Plan.Refuse(Set.copyOf(tables), String.valueOf(refusal.getMessage()), refusal.fix()); }
+    static Plan.Refuse refuse(Refusal refusal, Set<String> tables) {
+        return new Plan.Refuse(Set.copyOf(tables), String.valueOf(refusal.getMessage()), refusal.fix());
+    }
 
     private static void checkForm(Tokens tokens) {
         if (tokens.size() == 0 || tokens.hideSql() || tokens.find(0, ";") < tokens.size() - 1) {
@@ -190,14 +200,20 @@ static Plan.Refuse refuse(Refusal refusal, Set<String> tables) { return new Plan
             throw new Refusal("it is nested more than " + MAX_DEPTH + " deep", "Flatten it");
         }
         StatementReader.Parsed parsed = StatementReader.read(tokens);
-StatementAnalysis analysis = analysisOf(parsed);
+        StatementAnalysis analysis = analysisOf(parsed);
         try {
-    Plan plan = planOf(parsed.statement(), analysis);
-    PlacementRules.checkHiddenKeys(analysis);
-    PlacementRules.checkLocks(analysis);
-    boolean unsorted = parsed.statement() instanceof Query query && query.order().isEmpty() && !(query.body() instanceof Query.Select select && !analysis.block(select).aggregates().isEmpty());
+            Plan plan = planOf(parsed.statement(), analysis);
+            PlacementRules.checkHiddenKeys(analysis);
+            PlacementRules.checkLocks(analysis);
+            boolean unsorted = parsed.statement() instanceof Query query
+                    && query.order().isEmpty()
+                    && !(query.body() instanceof Query.Select select
+                            && !analysis.block(select).aggregates().isEmpty());
             return analysis.tables().stream().anyMatch(catalog::hasRule)
-        ? analysis.fullText().checked(analysis.ownRows().applyTo(plan, analysis, this::planAsItIs), analysis, unsorted) : atHome(tokens); } finally {
+                    ? analysis.fullText()
+                            .checked(analysis.ownRows().applyTo(plan, analysis, this::planAsItIs), analysis, unsorted)
+                    : atHome(tokens);
+        } finally {
             if (!analysis.tables().isEmpty()) {
                 tables.clear();
                 tables.addAll(analysis.tables());
@@ -206,25 +222,30 @@ StatementAnalysis analysis = analysisOf(parsed);
     }
 
     private Plan planAsItIs(String sql) {
-        StatementReader.Parsed parsed = StatementReader.read(new Tokens(sql, catalog.schema().dialect()));
-return planOf(parsed.statement(), analysisOf(parsed)); }
-
-private StatementAnalysis analysisOf(StatementReader.Parsed parsed) { return new StatementAnalysis(new StatementText(parsed.tokens(), parsed.hidesClause()), catalog); }
-
-private Plan planOf(Statement statement, StatementAnalysis analysis) {
-    return switch (statement) {
-        case Query query -> new SelectPlanner(analysis).plan(query);
-        case Statement.Modify modify -> new UpdatePlanner(analysis, modify).plan();
-        case Statement.Insert insert -> new InsertPlanner(analysis, insert).plan();
-        case Statement.Truncate truncate -> truncate(truncate, analysis);
-        case Statement.Other other -> other(other, analysis);
-    };
+        StatementReader.Parsed parsed =
+                StatementReader.read(new Tokens(sql, catalog.schema().dialect()));
+        return planOf(parsed.statement(), analysisOf(parsed));
     }
 
-private Plan other(Statement.Other other, StatementAnalysis analysis) {
+    private StatementAnalysis analysisOf(StatementReader.Parsed parsed) {
+        return new StatementAnalysis(new StatementText(parsed.tokens(), parsed.hidesClause()), catalog);
+    }
+
+    private Plan planOf(Statement statement, StatementAnalysis analysis) {
+        return switch (statement) {
+            case Query query -> new SelectPlanner(analysis).plan(query);
+            case Statement.Modify modify -> new UpdatePlanner(analysis, modify).plan();
+            case Statement.Insert insert -> new InsertPlanner(analysis, insert).plan();
+            case Statement.Truncate truncate -> truncate(truncate, analysis);
+            case Statement.Other other -> other(other, analysis);
+        };
+    }
+
+    private Plan other(Statement.Other other, StatementAnalysis analysis) {
         Tokens tokens = analysis.statement().tokens();
-other.tables().forEach(analysis::tableName);
-if (analysis.tables().isEmpty() || analysis.tables().stream().anyMatch(catalog::hasRule)
+        other.tables().forEach(analysis::tableName);
+        if (analysis.tables().isEmpty()
+                || analysis.tables().stream().anyMatch(catalog::hasRule)
                 || tokens.contain("select")) {
             throw new Refusal(
                     tokens.verb().toUpperCase(Locale.ROOT) + " statements are not routed",
@@ -234,7 +255,8 @@ if (analysis.tables().isEmpty() || analysis.tables().stream().anyMatch(catalog::
     }
 
     /** No shard can take a TRUNCATE back, so a DELETE that commits on all shards or on none stands for it. */
-    private Plan truncate(Statement.Truncate truncate, StatementAnalysis analysis) { String table = analysis.tableName(truncate.table());
+    private Plan truncate(Statement.Truncate truncate, StatementAnalysis analysis) {
+        String table = analysis.tableName(truncate.table());
         if (!catalog.hasRule(table)) {
             return atHome(analysis.statement().tokens());
         }
@@ -246,7 +268,8 @@ if (analysis.tables().isEmpty() || analysis.tables().stream().anyMatch(catalog::
                     "TRUNCATE is run as a DELETE, so that it cannot stop halfway, and that would set off the table's triggers or the foreign keys to it",
                     "Use DELETE");
         }
-        return decide("delete from " + analysis.statement().tokens().text(truncate.written()), null).plan();
+        return decide("delete from " + analysis.statement().tokens().text(truncate.written()), null)
+                .plan();
     }
 
     private Plan atHome(Tokens tokens) {
@@ -277,5 +300,6 @@ if (analysis.tables().isEmpty() || analysis.tables().stream().anyMatch(catalog::
 
     private PlannedStatement finished(Tokens tokens, Plan plan, Traits traits) {
         // A routine's OUT parameters have no value.
-return new PlannedStatement(plan, traits, tokens.verb().equals("call") ? 0 : tokens.markers(), binder); }
+        return new PlannedStatement(plan, traits, tokens.verb().equals("call") ? 0 : tokens.markers(), binder);
+    }
 }

@@ -1,10 +1,9 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

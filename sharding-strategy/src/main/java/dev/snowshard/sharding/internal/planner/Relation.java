@@ -1,7 +1,6 @@
 package dev.snowshard.sharding.internal.planner;
 
 import dev.snowshard.sharding.internal.syntax.Name;
-
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -25,8 +24,11 @@ record Relation(List<Field> fields, boolean complete, List<Long> drivers) {
     }
 
     /** With other names for its columns, if any are given. */
-Relation renamed(List<Name> given) { if (given.isEmpty()) { return this; }
-List<String> names = given.stream().map(Name::key).toList();
+    Relation renamed(List<Name> given) {
+        if (given.isEmpty()) {
+            return this;
+        }
+        List<String> names = given.stream().map(Name::key).toList();
         boolean known = complete && names.size() == fields.size();
         List<Field> renamed = IntStream.range(0, names.size())
                 .mapToObj(i -> known ? fields.get(i).named(names.get(i)) : Field.opaque(names.get(i)))

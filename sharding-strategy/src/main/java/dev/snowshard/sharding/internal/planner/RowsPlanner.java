@@ -1,18 +1,15 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Expr;
-import dev.snowshard.sharding.internal.plan.PartLayout;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Query;
-import dev.snowshard.sharding.internal.plan.SortKey;
-import dev.snowshard.sharding.internal.plan.SqlText;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.internal.catalog.Column;
-import dev.snowshard.sharding.internal.placement.KeyType;
-import java.math.BigDecimal;
-import java.sql.SQLException;
+import dev.snowshard.sharding.internal.dialect.Trait;
+import dev.snowshard.sharding.internal.plan.PartLayout;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.SortKey;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.internal.syntax.Expr;
+import dev.snowshard.sharding.internal.syntax.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans a query whose every result row is made on one shard, so that the shards' rows need only be interleaved. */
 final class RowsPlanner {
-
 
     private final OuterQuery outer;
     private final StatementText statement;
@@ -41,11 +37,16 @@ final class RowsPlanner {
         }
         for (int i = 0; i < keyColumns.size(); i++) {
             sql.add(", ").add(keyColumns.get(i)).add(" as " + PartLayout.column(i));
-    }
+        }
         sql.add(" ").add(statement.copy(outer.fromStart(), outer.limitStart()));
         Query.Limit limit = outer.query().limit();
-sql.add(limit == null ? outer.lockClause() : Sql.of(" limit ?").parameter(SqlText.ADDED));
-return new Plan.MergeRows(outer.send(locks, sql), List.copyOf(order), limit == null ? null : StatementText.valueOf(limit.offset()), limit == null ? null : StatementText.valueOf(limit.count())); }
+        sql.add(limit == null ? outer.lockClause() : Sql.of(" limit ?").parameter(SqlText.ADDED));
+        return new Plan.MergeRows(
+                outer.send(locks, sql),
+                List.copyOf(order),
+                limit == null ? null : StatementText.valueOf(limit.offset()),
+                limit == null ? null : StatementText.valueOf(limit.count()));
+    }
 
     /** Adds the columns by which Java can compare a term's values as the database does. */
     private SortKey sortKey(Query.OrderTerm written, List<Sql> columns) {
@@ -53,17 +54,13 @@ return new Plan.MergeRows(outer.send(locks, sql), List.copyOf(order), limit == n
         Sql value = term.expression() == null || block.items().contains(term)
                 ? term.sql()
                 : statement.copy(term.expression(), this::selectItem);
-        Column column = statement.h2() ? null : term.field().column();
-        boolean weighed = !statement.h2() && (column == null || (column.collation() != null && !column.enumerated()));
+        Column column = term.field().column();
+        boolean weighed = statement.has(Trait.COLLATIONS)
+                && (column == null || (column.collation() != null && !column.enumerated()));
         Optional<Sql> exact = outer.exactly(value);
-        if (column != null && column.enumerated()) {
-            columns.add(grouped(value.inside("cast(", " as unsigned)")));
-        } else if (column != null && column.type().startsWith("timestamp")) {
-            // As local times, those of an hour that the clocks repeat are out of order.
-            columns.add(grouped(value.inside("unix_timestamp(", ")")));
-        } else {
-            columns.add(weighed ? grouped(value) : value);
-        }
+        Optional<String> sortable =
+                column == null ? Optional.empty() : statement.queries().sortable(column.type(), column.enumerated());
+        columns.add(sortable.isPresent() || weighed ? grouped(value.into(sortable.orElse("{}"))) : value);
         if (weighed) {
             columns.addAll(weights(value, column));
         }
@@ -72,21 +69,14 @@ return new Plan.MergeRows(outer.send(locks, sql), List.copyOf(order), limit == n
     }
 
     private List<Sql> weights(Sql value, @Nullable Column column) {
-        Sql empty = value.inside("left(", ", 0)");
-        Sql space = empty.inside("concat(", ", ' ')");
-        boolean neverPads = column != null && requireNonNull(column.collation()).contains("_0900_");
-        Sql pad = Sql.of("if(").add(space).add(" = ").add(empty).add(space.inside(", weight_string(", "), null)"));
-        // Spaces that the collation ignores must not make the rows of DISTINCT differ in their weights.
-        Sql weighed = block.select().distinct() && !neverPads
-                ? Sql.of("if(")
-                        .add(space)
-                        .add(" = ")
-                        .add(empty)
-                        .add(value.inside(", rtrim(", "), "))
-                        .add(value)
-                        .add(")")
-                : value;
-        return List.of(grouped(weighed.inside("weight_string((", "))")), neverPads ? Sql.of("null") : grouped(pad));
+        List<String> templates = statement
+                .queries()
+                .weights(
+                        column == null ? "" : requireNonNull(column.collation()),
+                        block.select().distinct());
+        return List.of(
+                grouped(value.into(templates.getFirst())),
+                templates.size() == 1 ? Sql.of("null") : grouped(value.into(templates.getLast())));
     }
 
     // ORDER BY may use a select item's name, but another select item may not.
@@ -99,6 +89,4 @@ return new Plan.MergeRows(outer.send(locks, sql), List.copyOf(order), limit == n
     private Sql grouped(Sql expression) {
         return block.aggregated() ? expression.inside("any_value(", ")") : expression;
     }
-
-    
 }

@@ -3,7 +3,6 @@ package dev.snowshard.sharding.internal.planner;
 import dev.snowshard.sharding.internal.syntax.Expr;
 import dev.snowshard.sharding.internal.syntax.Name;
 import dev.snowshard.sharding.internal.syntax.Refusal;
-
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -79,12 +78,19 @@ record Scope(@Nullable Scope outer, List<Source> sources, List<Long> drivers, bo
 
     /** The field that a name stands for, here or in an outer query. */
     @Nullable
-    Field resolve(Expr.ColumnRef column) { Field field = resolveHere(column);
+    Field resolve(Expr.ColumnRef column) {
+        Field field = resolveHere(column);
         return field != null || outer == null ? field : outer.resolve(column);
     }
 
     @Nullable
-    Field resolveHere(Expr.ColumnRef column) { String name = column.name().key(); Name table = column.table(); if (table == null) { return field(name); } return source(table.key())
+    Field resolveHere(Expr.ColumnRef column) {
+        String name = column.name().key();
+        Name table = column.table();
+        if (table == null) {
+            return field(name);
+        }
+        return source(table.key())
                 .map(source -> source.field(name).orElse(Field.opaque(name)))
                 .orElse(null);
     }
@@ -115,7 +121,8 @@ record Scope(@Nullable Scope outer, List<Source> sources, List<Long> drivers, bo
                         .orElse(Field.opaque(name));
     }
 
-    Field.@Nullable Origin origin(Expr expression) { Field field = expression.bare() instanceof Expr.ColumnRef column ? resolve(column) : null;
+    Field.@Nullable Origin origin(Expr expression) {
+        Field field = expression.bare() instanceof Expr.ColumnRef column ? resolve(column) : null;
         return field == null ? null : field.origin();
     }
 

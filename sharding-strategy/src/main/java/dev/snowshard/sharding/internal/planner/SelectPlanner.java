@@ -1,16 +1,16 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Expr;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Query;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.plan.Spread;
-import dev.snowshard.sharding.internal.plan.SqlText;
-import dev.snowshard.sharding.internal.syntax.Tokens;
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.internal.catalog.Column;
 import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.internal.syntax.Expr;
+import dev.snowshard.sharding.internal.syntax.Query;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -26,7 +26,8 @@ final class SelectPlanner {
         locks = StatementEffect.locks(statement.tokens());
     }
 
-    Plan plan(Query query) { analysis.query(query, null, null);
+    Plan plan(Query query) {
+        analysis.query(query, null, null);
         if (PlacementRules.usesSharded(analysis)) {
             PlacementRules.checkAwayFromHome(analysis);
             return PlacementRules.byKeys(analysis, SqlText.of(statement.tokens().sql()), locks, () -> across(query));
@@ -44,7 +45,8 @@ final class SelectPlanner {
                 : Planner.fixed(Spread.ANY, false, catalog.serving(), tokens.sql());
     }
 
-    private Plan across(Query query) { if (!(query.body() instanceof Query.Select only)) {
+    private Plan across(Query query) {
+        if (!(query.body() instanceof Query.Select only)) {
             throw new Refusal(
                     "a UNION or a bracketed query over several keys would be evaluated on each shard's rows alone",
                     "Run its parts as queries of their own, or confine every part to the same key");

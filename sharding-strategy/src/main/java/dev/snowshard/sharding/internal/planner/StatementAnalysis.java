@@ -1,25 +1,26 @@
 package dev.snowshard.sharding.internal.planner;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.dialect.Trait;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.syntax.Expr;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import dev.snowshard.sharding.internal.syntax.Name;
-import org.jspecify.annotations.Nullable;
 import dev.snowshard.sharding.internal.syntax.Query;
 import dev.snowshard.sharding.internal.syntax.QueryBody;
 import dev.snowshard.sharding.internal.syntax.Refusal;
-import java.util.Set;
-import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.syntax.Span;
-import java.util.stream.Stream;
-import dev.snowshard.sharding.internal.catalog.Table;
 import dev.snowshard.sharding.internal.syntax.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Walks every query block of one statement, and gathers its tables and what is proven about their rows. */
 final class StatementAnalysis {
@@ -44,35 +45,59 @@ final class StatementAnalysis {
      *
      * @param reentered whether a recursive one is reading itself
      */
-    record CommonTables(Query.With innermost, boolean reentered, @Nullable Scope scope, @Nullable CommonTables outer) {}
+    record CommonTables(
+            Query.With innermost,
+            boolean reentered,
+            @Nullable Scope scope,
+            @Nullable CommonTables outer) {}
 
     StatementAnalysis(StatementText statement, Catalog catalog) {
         this.statement = statement;
         this.catalog = catalog;
         calls = new FunctionCalls(statement.tokens(), catalog.schema());
-        conditions = new Conditions(statement.h2());
+        conditions = new Conditions(statement.has(Trait.ROW_IDS));
     }
 
-    StatementText statement() { return statement; }
+    StatementText statement() {
+        return statement;
+    }
 
-    Catalog catalog() { return catalog; }
+    Catalog catalog() {
+        return catalog;
+    }
 
-    FunctionCalls calls() { return calls; }
+    FunctionCalls calls() {
+        return calls;
+    }
 
-    Conditions conditions() { return conditions; }
+    Conditions conditions() {
+        return conditions;
+    }
 
-    FullText fullText() { return fullText; }
+    FullText fullText() {
+        return fullText;
+    }
 
-    OwnRows ownRows() { return ownRows; }
+    OwnRows ownRows() {
+        return ownRows;
+    }
 
-    Set<String> tables() { return tables; }
+    Set<String> tables() {
+        return tables;
+    }
 
     /** The tables whose rows a locking clause names. */
-    Set<String> lockedTables() { return lockedTables; }
+    Set<String> lockedTables() {
+        return lockedTables;
+    }
 
-    Block block(Query.Select select) { return requireNonNull(blocks.get(select.span())); }
+    Block block(Query.Select select) {
+        return requireNonNull(blocks.get(select.span()));
+    }
 
-    boolean sortsDerivedTable() { return sortsDerivedTable; }
+    boolean sortsDerivedTable() {
+        return sortsDerivedTable;
+    }
 
     Relation query(Query query, @Nullable Scope outer, @Nullable CommonTables visible) {
         if (++blocksRead > MAX_BLOCKS) {
@@ -84,7 +109,10 @@ final class StatementAnalysis {
             rows = select(single, query.order(), outer, with);
         } else {
             rows = body(query.body(), outer, with);
-            subqueries(expressionsOf(query.order()), Scope.of(outer, new Scope.Source("", "", null, Relation.UNKNOWN)), with);
+            subqueries(
+                    expressionsOf(query.order()),
+                    Scope.of(outer, new Scope.Source("", "", null, Relation.UNKNOWN)),
+                    with);
         }
         if (query.locking() != null) {
             query.locking().tables().forEach(named -> noteLocks(query.body(), named));
@@ -92,29 +120,43 @@ final class StatementAnalysis {
         return query.limit() == null ? rows : rows.limited();
     }
 
-    static List<Expr> expressionsOf(List<Query.OrderTerm> terms) { return terms.stream().map(Query.OrderTerm::expression).toList(); }
+    static List<Expr> expressionsOf(List<Query.OrderTerm> terms) {
+        return terms.stream().map(Query.OrderTerm::expression).toList();
+    }
 
     /** Hibernate cannot name the tables to lock on H2, so there a table that gives no column counts as not named. */
-private static boolean onlyFilters(Scope.Source source, Query.Select select) {
-  return select.items().stream().allMatch(item -> item instanceof Query.Selected(Expr.ColumnRef column, _) && column.table() instanceof Name table && !table.key().equals(source.alias()));
-}
+    private static boolean onlyFilters(Scope.Source source, Query.Select select) {
+        return select.items().stream()
+                .allMatch(item -> item instanceof Query.Selected selected
+                        && selected.expression() instanceof Expr.ColumnRef column
+                        && column.table() != null
+                        && !column.table().key().equals(source.alias()));
+    }
 
-private void noteLocks(QueryBody body, Set<String> named) {
+    private void noteLocks(QueryBody body, Set<String> named) {
         switch (body) {
-            case Query.Select select -> block(select).scope().sources().stream().filter(source -> named.isEmpty() || named.contains(source.alias())).filter(source -> !(statement.h2() && onlyFilters(source, select)))
-                    .flatMap(source -> Stream.ofNullable(source.table())).forEach(lockedTables::add);
-            case Query.SetOperation both -> Stream.of(both.left(), both.right()).forEach(side -> noteLocks(side, named));
+            case Query.Select select ->
+                block(select).scope().sources().stream()
+                        .filter(source -> named.isEmpty() || named.contains(source.alias()))
+                        .filter(source -> statement.has(Trait.LOCKS_NAMED_TABLES) || !onlyFilters(source, select))
+                        .flatMap(source -> Stream.ofNullable(source.table()))
+                        .forEach(lockedTables::add);
+            case Query.SetOperation both ->
+                Stream.of(both.left(), both.right()).forEach(side -> noteLocks(side, named));
             case Query bracketed -> noteLocks(bracketed.body(), named);
             case Query.WholeTable whole -> lockedTables.add(whole.table().name().key());
             case Query.Values _ -> {}
         }
     }
 
-    @Nullable CommonTables declare(List<Query.With> declared, @Nullable Scope scope, @Nullable CommonTables visible) {
+    @Nullable
+    CommonTables declare(List<Query.With> declared, @Nullable Scope scope, @Nullable CommonTables visible) {
         CommonTables with = visible;
         for (Query.With table : declared) {
             String name = table.name().key();
-            if (catalog.hasRule(name) || (statement.h2() && catalog.schema().tables().containsKey(name))) {
+            if (catalog.hasRule(name)
+                    || (statement.has(Trait.TABLES_HIDE_WITH_QUERIES)
+                            && catalog.schema().tables().containsKey(name))) {
                 throw new Refusal("a WITH query has the name of table " + name, "Rename it");
             }
             with = new CommonTables(table, false, scope, with);
@@ -144,7 +186,8 @@ private void noteLocks(QueryBody body, Set<String> named) {
         };
     }
 
-    private Relation select(Query.Select select, List<Query.OrderTerm> order, @Nullable Scope outer, @Nullable CommonTables with) {
+    private Relation select(
+            Query.Select select, List<Query.OrderTerm> order, @Nullable Scope outer, @Nullable CommonTables with) {
         Scope scope = new FromClause(this, outer, with).read(select.tables());
         if (select.from() != null) {
             ownRows.add(statement, select.from().end(), select.where(), scope);
@@ -160,7 +203,9 @@ private void noteLocks(QueryBody body, Set<String> named) {
     }
 
     void where(Query.@Nullable Where where, Scope scope, @Nullable CommonTables with) {
-        if (where != null) { condition(where.condition(), scope, scope.uses(), with); }
+        if (where != null) {
+            condition(where.condition(), scope, scope.uses(), with);
+        }
     }
 
     /** @param filtered the uses whose rows the clause discards: not an outer query's, nor those an outer join keeps */
@@ -195,11 +240,14 @@ private void noteLocks(QueryBody body, Set<String> named) {
     /** Notes a table of the statement, and gives its name. */
     String tableName(TableName reference) {
         String name = reference.name().key();
-        String owner = reference.database() == null ? null : reference.database().key();
-        if (owner != null && !(statement.h2() && owner.equals("public"))) {
+        String owner =
+                reference.database() == null ? null : reference.database().key();
+        if (owner != null && !(statement.has(Trait.UPPER_CASE_NAMES) && owner.equals("public"))) {
             if (catalog.hasRule(name) && !owner.matches("(information|performance)_schema")) {
                 tables.add(name);
-                throw new Refusal(owner + "." + name + " names one database, and each shard is its own", "Leave the database's name out");
+                throw new Refusal(
+                        owner + "." + name + " names one database, and each shard is its own",
+                        "Leave the database's name out");
             }
             name = owner + "." + name;
         }
@@ -209,8 +257,13 @@ private void noteLocks(QueryBody body, Set<String> named) {
 
     private Relation common(CommonTables with) {
         Query.With table = with.innermost();
-        if (with.reentered()) { return Relation.UNKNOWN; }
-        Relation rows = derived(table.query(), with.scope(), table.recursive() ? new CommonTables(table, true, with.scope(), with.outer()) : with.outer());
+        if (with.reentered()) {
+            return Relation.UNKNOWN;
+        }
+        Relation rows = derived(
+                table.query(),
+                with.scope(),
+                table.recursive() ? new CommonTables(table, true, with.scope(), with.outer()) : with.outer());
         // A recursion can stop on what other rows it has made, so nothing outside it narrows its tables.
         return (table.recursive() ? rows.limited() : rows).renamed(table.columns());
     }
@@ -222,12 +275,18 @@ private void noteLocks(QueryBody body, Set<String> named) {
 
     private Relation use(String name) {
         Table table = catalog.schema().tables().get(name);
-        if (table == null) { return Relation.UNKNOWN; }
+        if (table == null) {
+            return Relation.UNKNOWN;
+        }
         long use = catalog.isSharded(name) ? conditions.addUse(name) : 0;
         List<Field> fields = new ArrayList<>();
         for (Column column : table.columns()) {
             SlotColumn slot = catalog.slotColumn(name, column.name());
-            fields.add(new Field(column.name(), column, column.invisible(), slot == null ? null : new Field.Origin(slot, use, true, false)));
+            fields.add(new Field(
+                    column.name(),
+                    column,
+                    column.invisible(),
+                    slot == null ? null : new Field.Origin(slot, use, true, false)));
         }
         return new Relation(fields, true, use == 0 ? List.of() : List.of(use));
     }

@@ -1,13 +1,12 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.route.Route;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import dev.snowshard.sharding.internal.catalog.Column;
 import dev.snowshard.sharding.internal.catalog.Schema;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -22,11 +21,7 @@ public record StatementClock(Dialect dialect, String time) {
 
     /** Reads a shard's clock, so that the time is the database's and not the application's. */
     public static StatementClock read(Connection shard, Dialect dialect) throws SQLException {
-        return new StatementClock(
-                dialect,
-                Jdbc.text(
-                        shard,
-                        dialect.h2() ? "select current_timestamp(9)" : "select cast(@@timestamp as decimal(20, 6))"));
+        return new StatementClock(dialect, Jdbc.text(shard, dialect.queries().clock()));
     }
 
     /** Whether the statement reads the time: itself or, if it writes, through its tables' defaults and triggers. */
@@ -46,25 +41,29 @@ public record StatementClock(Dialect dialect, String time) {
 
     /** Stops a MySQL session's clock at this time. */
     void stop(Connection shard) throws SQLException {
-        Jdbc.execute(shard, "set timestamp = " + time);
+        dialect.sessions().setClock(shard, time);
     }
 
     /** Needed after a step with this time: MySQL leaves the session's clock stopped when a hint has set it. */
     public void restart(Connection shard) throws SQLException {
-        if (!dialect.h2()) {
-            Jdbc.execute(shard, "set timestamp = default");
-        }
+        dialect.sessions().setClock(shard, null);
     }
 
     /** The step with this time in place of its shard's. */
     public Route.Step applyTo(Route.Step step) {
         var tokens = new Tokens(step.sql(), dialect);
-        return new Route.Step(step.shard(), dialect.h2() ? withLiterals(tokens) : withHint(tokens), step.parameters());
+        return new Route.Step(
+                step.shard(),
+                dialect.queries()
+                        .timeHint(time)
+                        .map(hint -> withHint(tokens, hint))
+                        .orElseGet(() -> withLiterals(tokens)),
+                step.parameters());
     }
 
-    private String withHint(Tokens tokens) {
+    private static String withHint(Tokens tokens, String hint) {
         int afterVerb = tokens.end(tokens.find(0, "select", "insert", "replace", "update", "delete"));
-        String hint = " SET_VAR(timestamp = " + time + ") ";
+
         // MySQL reads only the first comment of hints.
         Matcher others =
                 HINTS.matcher(tokens.sql()).region(afterVerb, tokens.sql().length());
@@ -79,17 +78,8 @@ public record StatementClock(Dialect dialect, String time) {
             if (FunctionCalls.isCall(tokens, i) && KnownFunctions.dependenceOf(tokens.name(i)) == Dependence.CLOCK) {
                 int last = tokens.are(i + 1, "(") ? tokens.closing(i + 1) : i;
                 String digits = last > i + 2 ? tokens.text(i + 1, last + 1) : "";
-                String type = switch (tokens.name(i)) {
-                    case "current_date", "curdate" -> "date";
-                    case "current_time" -> "time" + digits + " with time zone";
-                    case "localtime", "curtime" -> "time" + digits;
-                    case "current_timestamp" -> "timestamp" + digits + " with time zone";
-                    default -> "timestamp" + digits;
-                };
                 sql.replace(
-                        tokens.start(i),
-                        tokens.end(last),
-                        "cast(timestamp with time zone '%s' as %s)".formatted(time, type));
+                        tokens.start(i), tokens.end(last), dialect.queries().timeLiteral(tokens.name(i), digits, time));
             }
         }
         return sql.toString();

@@ -1,7 +1,6 @@
 package dev.snowshard.sharding.internal.planner;
 
 import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import java.util.HashSet;
 import java.util.Set;
 
@@ -26,7 +25,8 @@ record StatementEffect(Kind kind, Set<String> tables, Set<String> assigned) {
     static StatementEffect of(Tokens tokens) {
         int verb = tokens.are(0, "with") ? tokens.find(0, "select", "update", "delete") : 0;
         return switch (verb == 0 ? tokens.verb() : tokens.word(verb)) {
-            case "select", "table", "values" -> new StatementEffect(locks(tokens) ? Kind.OTHER : Kind.READ, Set.of(), Set.of());
+            case "select", "table", "values" ->
+                new StatementEffect(locks(tokens) ? Kind.OTHER : Kind.READ, Set.of(), Set.of());
             case "insert", "replace", "merge" -> insert(tokens, verb + 1);
             case "load" -> insert(tokens, tokens.find(0, "table") + 1);
             case "update" -> update(tokens, verb);

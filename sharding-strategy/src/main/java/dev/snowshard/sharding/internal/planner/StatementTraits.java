@@ -1,16 +1,15 @@
 package dev.snowshard.sharding.internal.planner;
 
 import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.plan.Traits;
+import dev.snowshard.sharding.internal.plan.Traits.Kind;
 import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
 import dev.snowshard.sharding.internal.syntax.Tokens;
-import dev.snowshard.sharding.internal.plan.Traits;
-
-import dev.snowshard.sharding.internal.plan.Traits.Kind;
 
 /** Reads from a statement's words what running it has to allow for. */
 final class StatementTraits {
 
-private StatementTraits() {}
+    private StatementTraits() {}
 
     static Traits of(Tokens tokens, Schema schema) {
         var calls = new FunctionCalls(tokens, schema);

@@ -1,8 +1,7 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,12 +1,5 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.route.Parameter;
-import dev.snowshard.sharding.internal.route.PlannedStatement;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import dev.snowshard.sharding.internal.route.Route;
-import dev.snowshard.sharding.internal.plan.Spread;
-import dev.snowshard.sharding.internal.syntax.Tokens;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.snowshard.sharding.internal.catalog.Schema;
@@ -15,6 +8,12 @@ import dev.snowshard.sharding.internal.placement.SlotColumn;
 import dev.snowshard.sharding.internal.placement.SlotMap;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.plan.Spread;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.syntax.Refusal;
+import dev.snowshard.sharding.internal.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -132,7 +131,8 @@ public final class TriggerProof {
         }
     }
 
-    private boolean staysWithRow(PlannedStatement plan, Tokens statement, @Nullable TableRule rule, List<String> columns, int row) {
+    private boolean staysWithRow(
+            PlannedStatement plan, Tokens statement, @Nullable TableRule rule, List<String> columns, int row) {
         Map<String, Parameter> known = new HashMap<>();
         String shard = HOME;
         if (rule != null && rule.sharded()) {

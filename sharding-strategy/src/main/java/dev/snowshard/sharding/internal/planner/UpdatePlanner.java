@@ -1,23 +1,22 @@
 package dev.snowshard.sharding.internal.planner;
 
-import java.util.stream.Collectors;
-import dev.snowshard.sharding.internal.syntax.Expr;
-import java.util.HashSet;
 import dev.snowshard.sharding.internal.plan.KeyProof;
-import java.util.List;
-import dev.snowshard.sharding.internal.syntax.Name;
-import java.util.Objects;
 import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.syntax.Query;
-import dev.snowshard.sharding.internal.syntax.Refusal;
-import java.util.Set;
 import dev.snowshard.sharding.internal.plan.Spread;
 import dev.snowshard.sharding.internal.plan.SqlText;
-import java.util.stream.Stream;
 import dev.snowshard.sharding.internal.plan.Value;
-
+import dev.snowshard.sharding.internal.syntax.Expr;
+import dev.snowshard.sharding.internal.syntax.Name;
+import dev.snowshard.sharding.internal.syntax.Query;
+import dev.snowshard.sharding.internal.syntax.Refusal;
 import dev.snowshard.sharding.internal.syntax.Statement;
 import dev.snowshard.sharding.internal.syntax.Statement.Assignment;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Plans an UPDATE or a DELETE. */
 final class UpdatePlanner {
@@ -42,34 +41,55 @@ final class UpdatePlanner {
     }
 
     Plan plan() {
-        Set<String> written = written().map(source -> Objects.toString(source.table(), "")).collect(Collectors.toSet());
-        Plan unsharded = PlacementRules.unshardedWrite(analysis, written, statement.tokens().contain("limit"));
-        if (unsharded != null) { return unsharded; }
-        List<Assignment> keys = modify.assignments().stream().filter(assignment -> targets(assignment).anyMatch(table -> assignsKey(table, assignment))).toList();
+        Set<String> written =
+                written().map(source -> Objects.toString(source.table(), "")).collect(Collectors.toSet());
+        Plan unsharded = PlacementRules.unshardedWrite(
+                analysis, written, statement.tokens().contain("limit"));
+        if (unsharded != null) {
+            return unsharded;
+        }
+        List<Assignment> keys = modify.assignments().stream()
+                .filter(assignment -> targets(assignment).anyMatch(table -> assignsKey(table, assignment)))
+                .toList();
         return keys.isEmpty() ? byKeys(SqlText.of(statement.tokens().sql())) : keepingKey(keys);
     }
 
     private Stream<Scope.Source> written() {
-        if (!modify.assignments().isEmpty()) { return modify.assignments().stream().flatMap(this::targets); }
-        return modify.deleted().isEmpty() ? scope.sources().stream() : modify.deleted().stream().flatMap(target -> scope.source(target.key()).stream());
+        if (!modify.assignments().isEmpty()) {
+            return modify.assignments().stream().flatMap(this::targets);
+        }
+        return modify.deleted().isEmpty()
+                ? scope.sources().stream()
+                : modify.deleted().stream().flatMap(target -> scope.source(target.key()).stream());
     }
 
     private Stream<Scope.Source> targets(Assignment assignment) {
         Name table = assignment.column().table();
-        List<Scope.Source> found = table != null ? scope.source(table.key()).stream().toList()
-                : scope.sources().stream().filter(source -> source.field(assignment.column().name().key()).isPresent()).toList();
+        List<Scope.Source> found = table != null
+                ? scope.source(table.key()).stream().toList()
+                : scope.sources().stream()
+                        .filter(source ->
+                                source.field(assignment.column().name().key()).isPresent())
+                        .toList();
         return (found.isEmpty() ? scope.sources() : found).stream();
     }
 
     private boolean assignsKey(Scope.Source target, Assignment assignment) {
-        return target.table() != null && catalog.slotColumn(target.table(), assignment.column().name().key()) != null
+        return target.table() != null
+                && catalog.slotColumn(target.table(), assignment.column().name().key()) != null
                 && !statement.shape(assignment.column()).equals(statement.shape(assignment.value()));
     }
 
     private Plan byKeys(SqlText sql) {
         return PlacementRules.byKeys(analysis, sql, true, () -> {
-            if (scope.drivers().stream().noneMatch(analysis.conditions().proof()::leadsToAll)) { throw PlacementRules.notColocated(analysis, scope.drivers()); }
-            if (modify.limited()) { throw new Refusal("each shard would apply the LIMIT to its own rows", "Select the ids first and change those rows, or confine it to one key"); }
+            if (scope.drivers().stream().noneMatch(analysis.conditions().proof()::leadsToAll)) {
+                throw PlacementRules.notColocated(analysis, scope.drivers());
+            }
+            if (modify.limited()) {
+                throw new Refusal(
+                        "each shard would apply the LIMIT to its own rows",
+                        "Select the ids first and change those rows, or confine it to one key");
+            }
             return new Plan.Send(Spread.PARTS, true, null, sql);
         });
     }
@@ -82,14 +102,30 @@ final class UpdatePlanner {
         Assignment key = keys.getFirst();
         Value value = StatementText.valueOf(key.value());
         Field.Origin origin = scope.origin(key.column());
-        var refusal = new Refusal("it changes " + key.column().name().key() + ", which decides the shard that a row is on", "To move a row, save a copy with the new key and delete the old row");
+        var refusal = new Refusal(
+                "it changes " + key.column().name().key() + ", which decides the shard that a row is on",
+                "To move a row, save a copy with the new key and delete the old row");
         Query.Where where = modify.where();
-        if (keys.size() > 1 || value == null || origin == null || where == null || !allOrNone(where, origin)) { throw refusal; }
-        analysis.conditions().anchor(new KeyProof.Anchor(origin.uses(), List.of(new KeyProof.Pin(origin.column(), value))));
-        Sql condition = statement.copy(where.condition().span().start(), modify.whereEnd()).inside(" where (", ") and ");
+        if (keys.size() > 1 || value == null || origin == null || where == null || !allOrNone(where, origin)) {
+            throw refusal;
+        }
+        analysis.conditions()
+                .anchor(new KeyProof.Anchor(origin.uses(), List.of(new KeyProof.Pin(origin.column(), value))));
+        Sql condition = statement
+                .copy(where.condition().span().start(), modify.whereEnd())
+                .inside(" where (", ") and ");
         Sql unchanged = statement.copy(key.span()).inside("(", ")");
-        Sql sql = statement.copy(0, where.span().start()).add(condition).add(unchanged).add(" ").add(statement.copy(modify.whereEnd(), statement.tokens().end()));
-        Sql probe = statement.copy(modify.from()).inside("select 1 from ", "").add(condition).add(unchanged.inside("", " is not true limit 1"));
+        Sql sql = statement
+                .copy(0, where.span().start())
+                .add(condition)
+                .add(unchanged)
+                .add(" ")
+                .add(statement.copy(modify.whereEnd(), statement.tokens().end()));
+        Sql probe = statement
+                .copy(modify.from())
+                .inside("select 1 from ", "")
+                .add(condition)
+                .add(unchanged.inside("", " is not true limit 1"));
         return new Plan.KeepKey(byKeys(sql.build()), probe.build(), Planner.refuse(refusal, analysis.tables()));
     }
 
@@ -97,11 +133,15 @@ final class UpdatePlanner {
     private boolean allOrNone(Query.Where where, Field.Origin key) {
         Set<String> fixed = new HashSet<>();
         for (Expr term : where.condition().conjuncts()) {
-            if (term instanceof Expr.Comparison equality && equality.operator().equals("=") && StatementText.valueOf(equality.right()) != null && equality.left().bare() instanceof Expr.ColumnRef column) {
+            if (term instanceof Expr.Comparison equality
+                    && equality.operator().equals("=")
+                    && StatementText.valueOf(equality.right()) != null
+                    && equality.left().bare() instanceof Expr.ColumnRef column) {
                 fixed.add(column.name().key());
             }
         }
         List<String> primaryKey = catalog.schema().table(key.column().table()).primaryKey();
-        return scope.sources().size() == 1 && (fixed.contains(key.column().name()) || (!primaryKey.isEmpty() && fixed.containsAll(primaryKey)));
+        return scope.sources().size() == 1
+                && (fixed.contains(key.column().name()) || (!primaryKey.isEmpty() && fixed.containsAll(primaryKey)));
     }
 }

@@ -1,40 +1,54 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import dev.snowshard.sharding.internal.placement.KeyRouter;
 import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.NaturalOrder;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.Strategy;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.SqlText;
+import dev.snowshard.sharding.refusal.StatementRefusedException;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.snowshard.sharding.internal.placement.NaturalOrder;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.placement.KeyRouter;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.snowshard.sharding.internal.placement.SlotColumn;
-import dev.snowshard.sharding.internal.plan.SqlText;
-import dev.snowshard.sharding.refusal.StatementRefusedException;
-import dev.snowshard.sharding.internal.placement.Strategy;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.joining;
-
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Finds each new row's shard. */
 record InsertRouting(int slots, Supplier<KeyRouter> router) {
 
     Route route(Plan.InsertRows insert, List<Parameter> values) throws SQLException {
         if (insert.rows().size() == 1) {
-            return Route.of(insert.spread(), true, shardOf(insert, insert.rows().getFirst(), values), insert.whole().text(), values);
+            return Route.of(
+                    insert.spread(),
+                    true,
+                    shardOf(insert, insert.rows().getFirst(), values),
+                    insert.whole().text(),
+                    values);
         }
         Map<String, List<SqlText>> rowsByShard = new TreeMap<>(NaturalOrder.NAMES);
         for (Plan.NewRow row : insert.rows()) {
-            rowsByShard.computeIfAbsent(shardOf(insert, row, values).getFirst(), _ -> new ArrayList<>()).add(row.sql());
+            rowsByShard
+                    .computeIfAbsent(shardOf(insert, row, values).getFirst(), _ -> new ArrayList<>())
+                    .add(row.sql());
         }
         List<Route.Step> steps = new ArrayList<>();
-        rowsByShard.forEach((shard, rows) -> steps.add(new Route.Step(shard,
-                rows.stream().map(SqlText::text).collect(joining(", ", insert.head().text(), insert.tail().text())),
-                Stream.of(List.of(insert.head()), rows, List.of(insert.tail())).flatMap(List::stream).flatMap(piece -> Parameter.bind(piece, values, List.of()).stream()).toList())));
+        rowsByShard.forEach((shard, rows) -> steps.add(new Route.Step(
+                shard,
+                rows.stream()
+                        .map(SqlText::text)
+                        .collect(joining(
+                                ", ", insert.head().text(), insert.tail().text())),
+                Stream.of(List.of(insert.head()), rows, List.of(insert.tail()))
+                        .flatMap(List::stream)
+                        .flatMap(piece -> Parameter.bind(piece, values, List.of()).stream())
+                        .toList())));
         return new Route(insert.spread(), true, steps, null, null);
     }
 
@@ -47,13 +61,19 @@ record InsertRouting(int slots, Supplier<KeyRouter> router) {
         int slot = keyColumn.strategy().slotOf(key, slots);
         Comparable<?> id = key(insert, row, 1, values);
         if (Strategy.MODULO.slotOf(id, slots) != slot) {
-            throw refusal(keyColumn, "id %s is not in slot %d, where its %s puts the row, so a lookup by id would miss it".formatted(id, slot, keyColumn.name()),
-                    ("Set the key before saving, not in @PrePersist, and leave the id to @SnowflakeId. " + "In SQL, take the id from Shards.newId, or any with id %% %d = %d").formatted(slots, slot));
+            throw refusal(
+                    keyColumn,
+                    "id %s is not in slot %d, where its %s puts the row, so a lookup by id would miss it"
+                            .formatted(id, slot, keyColumn.name()),
+                    ("Set the key before saving, not in @PrePersist, and leave the id to @SnowflakeId. "
+                                    + "In SQL, take the id from Shards.newId, or any with id %% %d = %d")
+                            .formatted(slots, slot));
         }
         return router.get().shardsOf(insert.columns().get(1), List.of(id));
     }
 
-    private static Comparable<?> key(Plan.InsertRows insert, Plan.NewRow row, int index, List<Parameter> values) throws SQLException {
+    private static Comparable<?> key(Plan.InsertRows insert, Plan.NewRow row, int index, List<Parameter> values)
+            throws SQLException {
         SlotColumn column = insert.columns().get(index);
         Object value = Parameter.valueOf(row.keys().get(index), values);
         if (value == null) {
@@ -61,13 +81,20 @@ record InsertRouting(int slots, Supplier<KeyRouter> router) {
         }
         Comparable<?> key = column.type().keyOf(value);
         if (key == null) {
-            throw refusal(column, "the %s given for %s is not exactly a value of its type".formatted(value.getClass().getSimpleName(), column), "Bind it as " + column.type().name().toLowerCase(Locale.ROOT));
+            throw refusal(
+                    column,
+                    "the %s given for %s is not exactly a value of its type"
+                            .formatted(value.getClass().getSimpleName(), column),
+                    "Bind it as " + column.type().name().toLowerCase(Locale.ROOT));
         }
         if (column.type() == KeyType.TEXT && !key.equals(value.toString())) {
             throw refusal(column, column + " ends in a space, which most collations ignore", "Trim it");
         }
         if (!insert.adjusted().isEmpty() && !insert.adjusted().get(index).holds(value)) {
-            throw refusal(column, "the value of %s may not fit %s, and MySQL would store another key than the one that chose the shard".formatted(column, insert.adjusted().get(index).type()),
+            throw refusal(
+                    column,
+                    "the value of %s may not fit %s, and MySQL would store another key than the one that chose the shard"
+                            .formatted(column, insert.adjusted().get(index).type()),
                     "Give a value that fits, or insert in strict mode without IGNORE");
         }
         return key;

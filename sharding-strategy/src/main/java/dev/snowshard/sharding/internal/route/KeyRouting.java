@@ -1,25 +1,25 @@
 package dev.snowshard.sharding.internal.route;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.snowshard.sharding.internal.placement.KeyRouter;
+import dev.snowshard.sharding.internal.placement.SlotColumn;
+import dev.snowshard.sharding.internal.placement.SlotMap;
+import dev.snowshard.sharding.internal.placement.Strategy;
+import dev.snowshard.sharding.internal.plan.KeyProof;
+import dev.snowshard.sharding.internal.plan.KeyProof.Anchor;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import dev.snowshard.sharding.internal.plan.KeyProof;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.placement.KeyRouter;
 import java.util.Set;
-import dev.snowshard.sharding.internal.placement.SlotColumn;
-import dev.snowshard.sharding.internal.placement.SlotMap;
-import dev.snowshard.sharding.internal.placement.Strategy;
 import java.util.function.Supplier;
-import dev.snowshard.sharding.internal.plan.Value;
-import static java.util.Objects.requireNonNull;
-
-import dev.snowshard.sharding.internal.plan.KeyProof.Anchor;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the keys that confine a statement among its values, and their shards. */
 final class KeyRouting {
@@ -41,12 +41,17 @@ final class KeyRouting {
     }
 
     /** The fewest keys that confine the statement, or null where none do. */
-    @Nullable Found find(Plan.IfOneKey choice, List<Parameter> values) {
+    @Nullable
+    Found find(Plan.IfOneKey choice, List<Parameter> values) {
         Found found = null;
         for (Anchor anchor : choice.covering()) {
             Map<Key, SlotColumn> keys = keys(anchor, values);
-            if (keys != null && keys.size() <= 1) { return new Found(keys, anchor); }
-            if (keys != null && (found == null || keys.size() < found.keys().size())) { found = new Found(keys, anchor); }
+            if (keys != null && keys.size() <= 1) {
+                return new Found(keys, anchor);
+            }
+            if (keys != null && (found == null || keys.size() < found.keys().size())) {
+                found = new Found(keys, anchor);
+            }
         }
         Map<Key, SlotColumn> shared = choice.proof().anchors().size() > 1 ? sharedKey(choice.proof(), values) : null;
         return shared != null ? new Found(shared, null) : found;
@@ -61,11 +66,24 @@ final class KeyRouting {
         for (KeyProof.Pin pin : requireNonNull(found.anchor()).pins()) {
             Object value = Parameter.valueOf(pin.value(), values);
             if (pin.value() instanceof Value.Bound(int index) && value != null) {
-                shards.put(values.get(index), map.shardOf(pin.column().strategy().slotOf(requireNonNull(pin.column().type().keyOf(value)), map.slots())));
+                shards.put(
+                        values.get(index),
+                        map.shardOf(pin.column()
+                                .strategy()
+                                .slotOf(requireNonNull(pin.column().type().keyOf(value)), map.slots())));
             }
         }
-        return route.withSteps(route.steps().stream().map(step -> new Route.Step(step.shard(), step.sql(),
-                step.parameters().stream().map(value -> shards.getOrDefault(value, step.shard()).equals(step.shard()) ? value : Parameter.NULL).toList())).toList());
+        return route.withSteps(route.steps().stream()
+                .map(step -> new Route.Step(
+                        step.shard(),
+                        step.sql(),
+                        step.parameters().stream()
+                                .map(value ->
+                                        shards.getOrDefault(value, step.shard()).equals(step.shard())
+                                                ? value
+                                                : Parameter.NULL)
+                                .toList()))
+                .toList());
     }
 
     /** One key that several anchors agree on, as in a UNION whose every branch names the same board. */
@@ -97,7 +115,9 @@ final class KeyRouting {
             Object value = Parameter.valueOf(pin.value(), values);
             if (value != null) {
                 Comparable<?> key = pin.column().type().keyOf(value);
-                if (key == null) { return null; }
+                if (key == null) {
+                    return null;
+                }
                 keys.put(new Key(pin.column().strategy(), key), pin.column());
             }
         }
@@ -110,7 +130,9 @@ final class KeyRouting {
             return router.get().shardsOf(only.getValue(), List.of(only.getKey().value()));
         }
         Map<SlotColumn, List<Comparable<?>>> byColumn = new HashMap<>();
-        found.keys().forEach((key, column) -> byColumn.computeIfAbsent(column, _ -> new ArrayList<>()).add(key.value()));
+        found.keys()
+                .forEach((key, column) ->
+                        byColumn.computeIfAbsent(column, _ -> new ArrayList<>()).add(key.value()));
         Set<String> shards = new HashSet<>();
         byColumn.forEach((column, keys) -> shards.addAll(router.get().shardsOf(column, keys)));
         return owners.stream().filter(shards::contains).toList();

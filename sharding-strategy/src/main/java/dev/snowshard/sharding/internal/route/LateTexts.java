@@ -1,16 +1,13 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.math.BigDecimal;
-import java.util.HexFormat;
-import dev.snowshard.sharding.internal.plan.LateText;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import dev.snowshard.sharding.internal.dialect.Dialect;
-import java.util.Locale;
-import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.LiteralsContext;
-import org.apache.shardingsphere.sql.parser.autogen.MySQLStatementParser.ParameterMarkerContext;
+import dev.snowshard.sharding.internal.plan.LateText;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a plan's late text, once the shards have answered. */
 record LateTexts(String table, List<String> types, List<Parameter> parameters, Dialect dialect) {
@@ -35,11 +32,15 @@ record LateTexts(String table, List<String> types, List<Parameter> parameters, D
     private String label(LateText.Label label) {
         var text = new StringBuilder(label.pieces().getFirst());
         for (int i = 0; i < label.parameters().size(); i++) {
-            text.append(literal(parameters.get(label.parameters().get(i)).value())).append(label.pieces().get(i + 1));
+            text.append(literal(parameters.get(label.parameters().get(i)).value()))
+                    .append(label.pieces().get(i + 1));
         }
         // The driver would count a marker in a name, and MySQL takes no supplementary character in one.
-        return dialect.quote(text.codePoints().filter(character -> character != '?' && character != 0 && Character.isBmpCodePoint(character))
-                .limit(LONGEST_NAME).mapToObj(Character::toString).collect(joining()));
+        return dialect.quote(text.codePoints()
+                .filter(character -> character != '?' && character != 0 && Character.isBmpCodePoint(character))
+                .limit(LONGEST_NAME)
+                .mapToObj(Character::toString)
+                .collect(joining()));
     }
 
     private static String literal(@Nullable Object value) {
@@ -62,8 +63,13 @@ record LateTexts(String table, List<String> types, List<Parameter> parameters, D
         }
         String shown = "cast(" + quotient.exact() + " as " + type + ")";
         // A divisor's decimals add to the digits that a quotient has, but not to those that it shows.
-        return scaleOf(type) < LEAST_SCALE ? shown : "%1$s + cast((%2$s - %1$s) * %3$s as decimal(65, 0)) / %3$s.%4$s".formatted(shown, quotient.exact(), SHIFT, "0".repeat(27));
+        return scaleOf(type) < LEAST_SCALE
+                ? shown
+                : "%1$s + cast((%2$s - %1$s) * %3$s as decimal(65, 0)) / %3$s.%4$s"
+                        .formatted(shown, quotient.exact(), SHIFT, "0".repeat(27));
     }
 
-    private static int scaleOf(String type) { return Integer.parseInt(type.replaceAll(".*, |\\)", "")); }
+    private static int scaleOf(String type) {
+        return Integer.parseInt(type.replaceAll(".*, |\\)", ""));
+    }
 }

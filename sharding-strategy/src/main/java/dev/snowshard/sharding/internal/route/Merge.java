@@ -1,11 +1,10 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.util.List;
+import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.plan.PartLayout;
 import dev.snowshard.sharding.internal.plan.SortKey;
 import dev.snowshard.sharding.internal.plan.SqlText;
-
-import dev.snowshard.sharding.internal.dialect.Dialect;
+import java.util.List;
 
 /** How the answers of several shards become the answer of one database. */
 public sealed interface Merge {
@@ -21,7 +20,9 @@ public sealed interface Merge {
     /** Each shard's rows are parts of groups, which one shard then puts together. */
     record Groups(PartLayout layout, SqlText finish, List<Parameter> parameters, Dialect dialect) implements Merge {
 
-        public boolean streams() { return layout.many(); }
+        public boolean streams() {
+            return layout.many();
+        }
 
         /**
          * The statement that makes the result.
@@ -30,7 +31,10 @@ public sealed interface Merge {
          * @param types the SQL type of each part
          */
         public Route.Step step(String shard, String table, List<Parameter> contents, List<String> types) {
-            return new Route.Step(shard, finish.filled(new LateTexts(table, types, parameters, dialect)::textOf), Parameter.bind(finish, parameters, contents));
+            return new Route.Step(
+                    shard,
+                    finish.filled(new LateTexts(table, types, parameters, dialect)::textOf),
+                    Parameter.bind(finish, parameters, contents));
         }
     }
 }

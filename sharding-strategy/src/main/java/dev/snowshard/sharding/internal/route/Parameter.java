@@ -1,12 +1,11 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.snowshard.sharding.internal.plan.SqlText;
 import dev.snowshard.sharding.internal.plan.Value;
-
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,16 +32,26 @@ public record Parameter(@Nullable Object value, Binder binder) {
         return new Parameter(value, (statement, index) -> statement.setObject(index, value));
     }
 
+    static @Nullable Object valueOf(Value value, List<Parameter> given) {
+        return switch (value) {
+            case Value.Bound(int index) -> given.get(index).value();
+            case Value.Constant(Object constant) -> constant;
+        };
+    }
 
-static @Nullable Object valueOf(Value value, List<Parameter> given) {
-    return switch (value) { case Value.Bound(int index) -> given.get(index).value(); case Value.Constant(Object constant) -> constant; };
-}
-
-/** The values of a text's markers. */
-static List<Parameter> bind(SqlText sql, List<Parameter> given, List<Parameter> added) {
-    if (sql.parameters() == null) { return given; }
-    List<Parameter> bound = new ArrayList<>();
-    for (int index : sql.parameters()) { if (index == SqlText.ADDED) { bound.addAll(added); } else { bound.add(given.get(index)); } }
-    return bound;
-}
+    /** The values of a text's markers. */
+    static List<Parameter> bind(SqlText sql, List<Parameter> given, List<Parameter> added) {
+        if (sql.parameters() == null) {
+            return given;
+        }
+        List<Parameter> bound = new ArrayList<>();
+        for (int index : sql.parameters()) {
+            if (index == SqlText.ADDED) {
+                bound.addAll(added);
+            } else {
+                bound.add(given.get(index));
+            }
+        }
+        return bound;
+    }
 }

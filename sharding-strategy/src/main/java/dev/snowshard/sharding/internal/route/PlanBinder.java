@@ -1,20 +1,20 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import dev.snowshard.sharding.internal.placement.KeyType;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.snowshard.sharding.internal.plan.Plan;
-import dev.snowshard.sharding.internal.placement.KeyRouter;
-import java.sql.SQLException;
-import dev.snowshard.sharding.internal.plan.Spread;
-import java.util.function.Supplier;
-import dev.snowshard.sharding.internal.placement.Topology;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.placement.KeyRouter;
+import dev.snowshard.sharding.internal.placement.KeyType;
+import dev.snowshard.sharding.internal.placement.Topology;
+import dev.snowshard.sharding.internal.plan.Plan;
+import dev.snowshard.sharding.internal.plan.Spread;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a plan apart with the values of one execution, for one version of the topology. Each kind of node is run here. */
 public final class PlanBinder {
@@ -44,17 +44,36 @@ public final class PlanBinder {
             case Plan.Send send -> send(send, values, List.of(), shards);
             case Plan.IfOneKey choice -> choose(choice, values);
             case Plan.MergeRows merge -> mergeRows(merge, values, shards);
-            case Plan.MergeGroups merge -> send(merge.parts(), values, List.of(), shards).merged(new Merge.Groups(merge.layout(), merge.finish(), values, dialect));
+            case Plan.MergeGroups merge ->
+                send(merge.parts(), values, List.of(), shards)
+                        .merged(new Merge.Groups(merge.layout(), merge.finish(), values, dialect));
             case Plan.InsertRows insert -> inserts.route(insert, values);
-            case Plan.KeepKey keep -> bind(keep.update(), values, shards).guarded(new Route.Guard(keep.probe().text(), Parameter.bind(keep.probe(), values, List.of()), keep.changesKey()));
-            case Plan.Require require -> bind(require.values().stream().allMatch(value -> meets(require.need(), Parameter.valueOf(value, values))) ? require.then() : require.otherwise(), values, shards);
+            case Plan.KeepKey keep ->
+                bind(keep.update(), values, shards)
+                        .guarded(new Route.Guard(
+                                keep.probe().text(),
+                                Parameter.bind(keep.probe(), values, List.of()),
+                                keep.changesKey()));
+            case Plan.Require require ->
+                bind(
+                        require.values().stream()
+                                        .allMatch(value -> meets(require.need(), Parameter.valueOf(value, values)))
+                                ? require.then()
+                                : require.otherwise(),
+                        values,
+                        shards);
             case Plan.HideCopies hide -> hideCopies(hide, values);
             case Plan.Refuse refuse -> throw refuse.exception();
         };
     }
 
     private static Route send(Plan.Send send, List<Parameter> values, List<Parameter> added, List<String> shards) {
-        return Route.of(send.spread(), send.writes(), requireNonNullElse(send.shards(), shards), send.sql().text(), Parameter.bind(send.sql(), values, added));
+        return Route.of(
+                send.spread(),
+                send.writes(),
+                requireNonNullElse(send.shards(), shards),
+                send.sql().text(),
+                Parameter.bind(send.sql(), values, added));
     }
 
     private Route choose(Plan.IfOneKey choice, List<Parameter> values) throws SQLException {
@@ -72,15 +91,20 @@ public final class PlanBinder {
         }
         // Even where they share a shard, as a merge has refusals of its own.
         Route route = keys.withOwnKeys(bind(choice.otherwise(), values, keys.shardsOf(found)), found, values);
-        boolean fewRows = found.keys().size() <= BUFFERED_ROWS && choice.rowKeys().containsAll(found.keys().values());
-        return fewRows && route.merge() instanceof Merge.Rows rows ? route.merged(new Merge.Rows(rows.order(), rows.offset(), rows.count(), false)) : route;
+        boolean fewRows = found.keys().size() <= BUFFERED_ROWS
+                && choice.rowKeys().containsAll(found.keys().values());
+        return fewRows && route.merge() instanceof Merge.Rows rows
+                ? route.merged(new Merge.Rows(rows.order(), rows.offset(), rows.count(), false))
+                : route;
     }
 
-    private static Route mergeRows(Plan.MergeRows merge, List<Parameter> values, List<String> shards) throws SQLException {
+    private static Route mergeRows(Plan.MergeRows merge, List<Parameter> values, List<String> shards)
+            throws SQLException {
         long skipped = merge.offset() == null ? 0 : rows(Parameter.valueOf(merge.offset(), values));
         long wanted = merge.count() == null ? Long.MAX_VALUE : rows(Parameter.valueOf(merge.count(), values));
         long fetched = wanted > Long.MAX_VALUE - skipped ? Long.MAX_VALUE : skipped + wanted;
-        return send(merge.rows(), values, List.of(Parameter.of(fetched)), shards).merged(new Merge.Rows(merge.order(), skipped, wanted, fetched > BUFFERED_ROWS / shards.size()));
+        return send(merge.rows(), values, List.of(Parameter.of(fetched)), shards)
+                .merged(new Merge.Rows(merge.order(), skipped, wanted, fetched > BUFFERED_ROWS / shards.size()));
     }
 
     private static long rows(@Nullable Object value) throws SQLException {
@@ -105,11 +129,16 @@ public final class PlanBinder {
         Route route = bind(hide.plan(), values);
         List<Route.Step> steps = new ArrayList<>(route.steps());
         // One step is for keys that its shard owns.
-        int at = steps.size() < 2 || route.spread() != Spread.PARTS ? -1 : steps.stream().map(Route.Step::shard).toList().indexOf(hide.holder());
+        int at = steps.size() < 2 || route.spread() != Spread.PARTS
+                ? -1
+                : steps.stream().map(Route.Step::shard).toList().indexOf(hide.holder());
         if (at < 0) {
             return route;
         }
-        Route.Step step = bind(hide.marked(), values).steps().stream().filter(candidate -> candidate.shard().equals(hide.holder())).findFirst().orElseThrow();
+        Route.Step step = bind(hide.marked(), values).steps().stream()
+                .filter(candidate -> candidate.shard().equals(hide.holder()))
+                .findFirst()
+                .orElseThrow();
         String sql = step.sql();
         for (Map.Entry<String, String> condition : hide.conditions().entrySet()) {
             sql = sql.replace(condition.getKey(), condition.getValue());

@@ -1,10 +1,9 @@
 package dev.snowshard.sharding.internal.route;
 
-import java.util.List;
 import dev.snowshard.sharding.internal.plan.Plan;
-import java.sql.SQLException;
 import dev.snowshard.sharding.internal.plan.Traits;
-
+import java.sql.SQLException;
+import java.util.List;
 
 /**
  * What has been decided about one SQL text. Immutable, and shared by all its executions.

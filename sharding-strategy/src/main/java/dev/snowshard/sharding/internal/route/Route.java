@@ -3,7 +3,6 @@ package dev.snowshard.sharding.internal.route;
 import dev.snowshard.sharding.internal.plan.Plan;
 import dev.snowshard.sharding.internal.plan.Spread;
 import dev.snowshard.sharding.internal.plan.Traits;
-
 import dev.snowshard.sharding.refusal.StatementRefusedException;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -31,14 +30,15 @@ public record Route(
         this(spread, writes, steps, merge, guard, Traits.NONE);
     }
 
-
     /** One physical statement. */
     public record Step(String shard, String sql, List<Parameter> parameters) {}
 
     /** An update changes no row whose key differs from the one assigned. When it changed none, the probe finds a row if that was why. */
-public record Guard(String probe, List<Parameter> parameters, Plan.Refuse changesKey) {
-    public StatementRefusedException refusal() { return changesKey.exception(); }
-}
+    public record Guard(String probe, List<Parameter> parameters, Plan.Refuse changesKey) {
+        public StatementRefusedException refusal() {
+            return changesKey.exception();
+        }
+    }
 
     public static Route of(Spread spread, boolean writes, List<String> shards, String sql, List<Parameter> parameters) {
         List<Step> steps = new ArrayList<>(shards.size());
@@ -67,9 +67,11 @@ public record Guard(String probe, List<Parameter> parameters, Plan.Refuse change
         return this;
     }
 
-    Route guarded(Guard probe) { return new Route(spread, writes, steps, merge, probe); }
+    Route guarded(Guard probe) {
+        return new Route(spread, writes, steps, merge, probe);
+    }
 
-Route merged(Merge how) {
+    Route merged(Merge how) {
         return new Route(spread, writes, steps, how, guard);
     }
 

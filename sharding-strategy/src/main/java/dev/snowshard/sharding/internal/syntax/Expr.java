@@ -4,9 +4,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * An expression. ShardingSphere's grammar ranks operators otherwise than the databases do, so only brackets, calls and
@@ -17,13 +16,19 @@ public sealed interface Expr {
     Span span();
 
     /** The expressions directly inside it, in the order of the text. Those of a subquery belong to another block. */
-    default List<Expr> operands() { return List.of(); }
+    default List<Expr> operands() {
+        return List.of();
+    }
 
     /** A column, with any table and database before it. */
     record ColumnRef(Span span, List<Name> parts) implements Expr {
-        public Name name() { return parts.getLast(); }
+        public Name name() {
+            return parts.getLast();
+        }
 
-        public @Nullable Name table() { return parts.size() > 1 ? parts.get(parts.size() - 2) : null; }
+        public @Nullable Name table() {
+            return parts.size() > 1 ? parts.get(parts.size() - 2) : null;
+        }
     }
 
     /** A {@code ?}, counted from 0. */
@@ -38,7 +43,10 @@ public sealed interface Expr {
 
     /** An expression in brackets, or after a plus sign, which the databases drop as they parse. */
     record Brackets(Span span, Expr inner) implements Expr {
-        @Override public List<Expr> operands() { return List.of(inner); }
+        @Override
+        public List<Expr> operands() {
+            return List.of(inner);
+        }
     }
 
     /** {@code (a, b)}. */
@@ -52,7 +60,8 @@ public sealed interface Expr {
      *
      * @param brackets from its opening bracket to its end
      */
-    record Aggregate(Span span, String function, boolean distinct, Span brackets, List<Expr> operands) implements Expr {}
+    record Aggregate(Span span, String function, boolean distinct, Span brackets, List<Expr> operands)
+            implements Expr {}
 
     /** Any other call of a function. */
     record Call(Span span, String function, boolean windowed, List<Expr> operands) implements Expr {}
@@ -66,17 +75,26 @@ public sealed interface Expr {
 
     /** Two values and an operator such as {@code =}. */
     record Comparison(Span span, Expr left, String operator, Expr right) implements Expr {
-        @Override public List<Expr> operands() { return List.of(left, right); }
+        @Override
+        public List<Expr> operands() {
+            return List.of(left, right);
+        }
     }
 
     /** A value, and a list or one {@link Subquery} that it is looked for in. */
     record In(Span span, Expr value, boolean negated, List<Expr> list) implements Expr {
-        @Override public List<Expr> operands() { return Stream.concat(Stream.of(value), list.stream()).toList(); }
+        @Override
+        public List<Expr> operands() {
+            return Stream.concat(Stream.of(value), list.stream()).toList();
+        }
     }
 
     /** A full-text search, with the words that give its mode. */
     record Match(Span span, List<ColumnRef> columns, Expr words, String mode) implements Expr {
-        @Override public List<Expr> operands() { return Stream.concat(columns.stream(), Stream.of(words)).toList(); }
+        @Override
+        public List<Expr> operands() {
+            return Stream.concat(columns.stream(), Stream.of(words)).toList();
+        }
     }
 
     /** Anything else, of which only the operands matter. */
@@ -92,7 +110,9 @@ public sealed interface Expr {
     }
 
     /** Itself, without any brackets around it. */
-    default Expr bare() { return this instanceof Brackets brackets ? brackets.inner().bare() : this; }
+    default Expr bare() {
+        return this instanceof Brackets brackets ? brackets.inner().bare() : this;
+    }
 
     /** It and all the expressions inside it that have a type, in the order of the text. Subqueries are found but not entered. */
     default <T extends Expr> List<T> find(Class<T> type) {
@@ -100,22 +120,33 @@ public sealed interface Expr {
         Deque<Expr> pending = new ArrayDeque<>(List.of(this));
         while (!pending.isEmpty()) {
             Expr next = pending.pop();
-            if (type.isInstance(next)) { found.add(type.cast(next)); }
+            if (type.isInstance(next)) {
+                found.add(type.cast(next));
+            }
             next.operands().reversed().forEach(pending::push);
         }
         return found;
     }
 
-    default boolean has(Class<? extends Expr> type) { return !find(type).isEmpty(); }
+    default boolean has(Class<? extends Expr> type) {
+        return !find(type).isEmpty();
+    }
 
     /** As a condition: the choices of which one has to hold, each with terms that all have to. */
-    default List<List<Expr>> alternatives() { return List.of(List.of(this)); }
+    default List<List<Expr>> alternatives() {
+        return List.of(List.of(this));
+    }
 
     /** As a condition: the terms that all have to hold, with brackets opened. A bracketed choice stays one term. */
     default List<Expr> conjuncts() {
         List<Expr> terms = new ArrayList<>();
-        for (Expr term : alternatives().size() > 1 ? List.<Expr>of() : alternatives().getFirst()) {
-            terms.addAll(term instanceof Brackets(Span _, Expr inner) && inner.alternatives().size() == 1 ? inner.conjuncts() : List.of(term));
+        for (Expr term :
+                alternatives().size() > 1 ? List.<Expr>of() : alternatives().getFirst()) {
+            terms.addAll(
+                    term instanceof Brackets(Span _, Expr inner)
+                                    && inner.alternatives().size() == 1
+                            ? inner.conjuncts()
+                            : List.of(term));
         }
         return terms;
     }

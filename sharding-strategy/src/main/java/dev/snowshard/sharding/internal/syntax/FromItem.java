@@ -3,7 +3,6 @@ package dev.snowshard.sharding.internal.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /** A table or a join of a FROM clause. */
 public sealed interface FromItem {
 
@@ -24,5 +23,11 @@ public sealed interface FromItem {
      *
      * @param keepsLeft whether it is a left outer join
      */
-    record Join(FromItem left, FromItem right, boolean keepsLeft, boolean keepsRight, @Nullable Expr on, List<Name> using) implements FromItem {}
+    record Join(
+            FromItem left,
+            FromItem right,
+            boolean keepsLeft,
+            boolean keepsRight,
+            @Nullable Expr on,
+            List<Name> using) implements FromItem {}
 }

@@ -1,6 +1,5 @@
 package dev.snowshard.sharding.internal.syntax;
 
-
 /**
  * The name of a table, a column or an alias.
  *

@@ -1,6 +1,7 @@
 package dev.snowshard.sharding.internal.syntax;
 
 import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Trait;
 import java.util.Arrays;
 
 /**
@@ -10,6 +11,7 @@ import java.util.Arrays;
 final class PlainText {
     private final String sql;
     private final Dialect dialect;
+    private final boolean standard;
     private final char[] text;
     private final StringBuilder hints = new StringBuilder();
     private boolean hidesSql;
@@ -17,6 +19,7 @@ final class PlainText {
     PlainText(String sql, Dialect dialect) {
         this.sql = sql;
         this.dialect = dialect;
+        standard = dialect.has(Trait.STANDARD_SYNTAX);
         text = sql.toCharArray();
         for (int at = 0; at < text.length; ) {
             at = next(at);
@@ -43,20 +46,20 @@ final class PlainText {
         if (first == '\'' || first == '"' || first == '`') {
             return quoted(at, first);
         }
-        if (dialect.h2() && sql.startsWith("$$", at) && (at == 0 || !Character.isJavaIdentifierPart(text[at - 1]))) {
+        if (standard && sql.startsWith("$$", at) && (at == 0 || !Character.isJavaIdentifierPart(text[at - 1]))) {
             int end = endOf("$$", at + 2);
             Arrays.fill(text, at, end, 'x');
             return end;
         }
         int end = commentEnd(at);
         if (end > at) {
-            if (!dialect.h2() && sql.startsWith("/*+", at)) {
+            if (!standard && sql.startsWith("/*+", at)) {
                 hints.append(sql, at, end);
             }
             Arrays.fill(text, at, end, ' ');
             return end;
         }
-        if (first <= ' ' || (dialect.h2() && Character.isSpaceChar(first))) {
+        if (first <= ' ' || (standard && Character.isSpaceChar(first))) {
             text[at] = ' ';
         } else if (Character.isSurrogate(first) || first == '#') {
             text[at] = 'x';
@@ -82,13 +85,13 @@ final class PlainText {
 
     private int commentEnd(int at) {
         if (sql.startsWith("/*", at)) {
-            hidesSql |= !dialect.h2() && sql.startsWith("/*!", at);
-            return dialect.h2() ? nestedEnd(at) : endOf("*/", at + 2);
+            hidesSql |= !standard && sql.startsWith("/*!", at);
+            return standard ? nestedEnd(at) : endOf("*/", at + 2);
         }
-        boolean dashes = sql.startsWith("--", at) && (dialect.h2() || at + 2 == text.length || text[at + 2] <= ' ');
+        boolean dashes = sql.startsWith("--", at) && (standard || at + 2 == text.length || text[at + 2] <= ' ');
         int end = at;
-        if (dashes || sql.startsWith(dialect.h2() ? "//" : "#", at)) {
-            while (end < text.length && text[end] != '\n' && !(dialect.h2() && text[end] == '\r')) {
+        if (dashes || sql.startsWith(standard ? "//" : "#", at)) {
+            while (end < text.length && text[end] != '\n' && !(standard && text[end] == '\r')) {
                 end++;
             }
         }

@@ -1,14 +1,16 @@
 package dev.snowshard.sharding.internal.syntax;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-
+import org.jspecify.annotations.Nullable;
 
 /** A query with the clauses around its body, as a statement or as a part of one. */
-public record Query(List<With> with, QueryBody body, List<OrderTerm> order, @Nullable Limit limit, @Nullable Locking locking) implements Statement, QueryBody {
-
-    
+public record Query(
+        List<With> with,
+        QueryBody body,
+        List<OrderTerm> order,
+        @Nullable Limit limit,
+        @Nullable Locking locking) implements Statement, QueryBody {
 
     /**
      * One {@code SELECT ... FROM}.
@@ -17,11 +19,23 @@ public record Query(List<With> with, QueryBody body, List<OrderTerm> order, @Nul
      * @param rowsEnd where the clauses that choose its rows end
      * @param windows the expressions of its WINDOW clause
      */
-    public record Select(Span span, boolean distinct, List<SelectItem> items, @Nullable Span from, List<FromItem> tables, @Nullable Where where, int rowsEnd,
-            List<OrderTerm> groupBy, boolean rollsUp, @Nullable Expr having, List<Expr> windows) implements QueryBody {}
+    public record Select(
+            Span span,
+            boolean distinct,
+            List<SelectItem> items,
+            @Nullable Span from,
+            List<FromItem> tables,
+            @Nullable Where where,
+            int rowsEnd,
+            List<OrderTerm> groupBy,
+            boolean rollsUp,
+            @Nullable Expr having,
+            List<Expr> windows)
+            implements QueryBody {}
 
     /** UNION, INTERSECT or EXCEPT. */
-    public record SetOperation(QueryBody left, QueryBody right, boolean union, boolean keepsDuplicates) implements QueryBody {}
+    public record SetOperation(QueryBody left, QueryBody right, boolean union, boolean keepsDuplicates)
+            implements QueryBody {}
 
     /** {@code TABLE post}. */
     public record WholeTable(TableName table) implements QueryBody {}
@@ -48,10 +62,13 @@ public record Query(List<With> with, QueryBody body, List<OrderTerm> order, @Nul
     public record OrderTerm(Expr expression, boolean descending, boolean nullsFirst) {}
 
     /** A limit, an offset, or both. */
-    public record Limit(Span span, @Nullable Expr offset, @Nullable Expr count) {}
+    public record Limit(
+            Span span, @Nullable Expr offset, @Nullable Expr count) {}
 
     /** The locking clauses, with the tables that each names after OF. One that names none locks all. */
     public record Locking(Span span, List<Set<String>> tables) {}
 
-    Query locked(@Nullable Locking clauses) { return clauses == null ? this : new Query(with, body, order, limit, clauses); }
+    Query locked(@Nullable Locking clauses) {
+        return clauses == null ? this : new Query(with, body, order, limit, clauses);
+    }
 }

@@ -6,7 +6,8 @@ import java.util.Collection;
 /** Why a statement cannot run, and what to write instead. The planner adds the statement's tables. */
 public final class Refusal extends RuntimeException {
     public static final String EACH_SHARD = "run it on each shard with Shards.onEach";
-    public static final String ONE_KEY = "Confine it to one key with an equality on the key or the id, or " + EACH_SHARD;
+    public static final String ONE_KEY =
+            "Confine it to one key with an equality on the key or the id, or " + EACH_SHARD;
 
     private static final long serialVersionUID = 1L;
 
@@ -24,9 +25,9 @@ public final class Refusal extends RuntimeException {
         return new Refusal(why, ONE_KEY);
     }
 
-    
-
-    public String fix() { return fix; }
+    public String fix() {
+        return fix;
+    }
 
     public StatementRefusedException on(Collection<String> tables) {
         return new StatementRefusedException(tables, why, fix);

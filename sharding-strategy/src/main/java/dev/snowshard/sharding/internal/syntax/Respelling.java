@@ -1,5 +1,6 @@
 package dev.snowshard.sharding.internal.syntax;
 
+import dev.snowshard.sharding.internal.dialect.Trait;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
@@ -35,7 +36,7 @@ final class Respelling {
             if (tokens.word(i).equals("||") && tokens.dialect().pipesConcatenate()) {
                 write(i, i, "|");
             }
-            if (tokens.dialect().h2()) {
+            if (tokens.dialect().has(Trait.STANDARD_SYNTAX)) {
                 respellPaging(i);
                 respellStandardSql(i);
             }
@@ -78,7 +79,8 @@ final class Respelling {
         } else if (word.equals("some")) {
             write(i, i, "any");
         } else if (AGGREGATE.matcher(word).matches()
-                || (tokens.dialect().h2() && H2_AGGREGATE.matcher(word).matches())) {
+                || (tokens.dialect().has(Trait.STANDARD_SYNTAX)
+                        && H2_AGGREGATE.matcher(word).matches())) {
             write(i, i, "sum");
         } else if (tokens.are(i - 1, ")", "filter") || tokens.are(i - 1, "within", "group")) {
             int close = tokens.find(i + 2, ")");

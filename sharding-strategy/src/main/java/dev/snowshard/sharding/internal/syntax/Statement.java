@@ -3,9 +3,9 @@ package dev.snowshard.sharding.internal.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
 /** One statement. */
-public sealed interface Statement permits Query, Statement.Insert, Statement.Modify, Statement.Truncate, Statement.Other {
+public sealed interface Statement
+        permits Query, Statement.Insert, Statement.Modify, Statement.Truncate, Statement.Other {
 
     /**
      * An INSERT or a REPLACE.
@@ -15,7 +15,14 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Mod
      * @param source where the rows come from instead
      * @param renamesColumns whether the new row's alias gives its columns other names
      */
-    record Insert(TableName table, List<Name> columns, List<Expr.Row> rows, @Nullable Query source, List<Assignment> onDuplicate, boolean renamesColumns) implements Statement {}
+    record Insert(
+            TableName table,
+            List<Name> columns,
+            List<Expr.Row> rows,
+            @Nullable Query source,
+            List<Assignment> onDuplicate,
+            boolean renamesColumns)
+            implements Statement {}
 
     /**
      * An UPDATE, which has assignments, or a DELETE.
@@ -25,8 +32,18 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Mod
      * @param beforeWhere where the clause ends that WHERE follows, or would
      * @param whereEnd where the clauses after WHERE start, or the statement ends
      */
-    record Modify(List<Query.With> with, Span from, List<FromItem> tables, List<Assignment> assignments, List<Name> deleted,
-            int beforeWhere, Query.@Nullable Where where, int whereEnd, List<Query.OrderTerm> order, boolean limited) implements Statement {}
+    record Modify(
+            List<Query.With> with,
+            Span from,
+            List<FromItem> tables,
+            List<Assignment> assignments,
+            List<Name> deleted,
+            int beforeWhere,
+            Query.@Nullable Where where,
+            int whereEnd,
+            List<Query.OrderTerm> order,
+            boolean limited)
+            implements Statement {}
 
     /** A TRUNCATE, with its table's name as written. */
     record Truncate(TableName table, Span written) implements Statement {}

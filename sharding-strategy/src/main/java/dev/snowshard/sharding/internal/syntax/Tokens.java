@@ -26,8 +26,13 @@ public final class Tokens {
         plain = new PlainText(sql, dialect);
         tokens = Grammar.tokens(plain.text());
         words = tokens.stream()
-                .map(token -> token.getText().toLowerCase(Locale.ROOT)).toList();
-        markers = IntStream.range(0, words.size()).filter(i -> words.get(i).equals("?")).map(this::start).toArray(); }
+                .map(token -> token.getText().toLowerCase(Locale.ROOT))
+                .toList();
+        markers = IntStream.range(0, words.size())
+                .filter(i -> words.get(i).equals("?"))
+                .map(this::start)
+                .toArray();
+    }
 
     public String sql() {
         return sql;
@@ -122,11 +127,18 @@ public final class Tokens {
     }
 
     /** How many parameter markers come before a position. */
-    public int markersBefore(int position) { int found = Arrays.binarySearch(markers, position); return found >= 0 ? found : -found - 1; }
+    public int markersBefore(int position) {
+        int found = Arrays.binarySearch(markers, position);
+        return found >= 0 ? found : -found - 1;
+    }
 
-    public int markers() { return markers.length; }
+    public int markers() {
+        return markers.length;
+    }
 
-    public String text(Span span) { return sql.substring(span.start(), span.end()); }
+    public String text(Span span) {
+        return sql.substring(span.start(), span.end());
+    }
 
     /** The text from one token up to another, which it leaves out. */
     public String text(int from, int to) {

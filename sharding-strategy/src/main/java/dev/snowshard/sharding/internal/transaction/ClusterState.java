@@ -1,10 +1,9 @@
 package dev.snowshard.sharding.internal.transaction;
 
 import dev.snowshard.sharding.internal.dialect.Dialect;
-import dev.snowshard.sharding.internal.topology.TopologyFollower;
-import dev.snowshard.sharding.internal.route.PlannedStatement;
 import dev.snowshard.sharding.internal.route.Parameter;
 import dev.snowshard.sharding.internal.route.Route;
+import dev.snowshard.sharding.internal.topology.TopologyFollower;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +21,6 @@ public interface ClusterState {
     List<String> serving();
 
     /** The route of a statement that only asks the server about itself before the start has finished, else null. */
-@Nullable Route routeDuringStart(String sql, List<Parameter> parameters);
+    @Nullable
+    Route routeDuringStart(String sql, List<Parameter> parameters);
 }

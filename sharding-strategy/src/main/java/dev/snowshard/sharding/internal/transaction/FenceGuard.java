@@ -1,5 +1,6 @@
 package dev.snowshard.sharding.internal.transaction;
 
+import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.Fence;
 import dev.snowshard.sharding.internal.connection.FencePasses;
 import dev.snowshard.sharding.internal.connection.ShardPool;
@@ -7,10 +8,6 @@ import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.placement.Topology;
 import dev.snowshard.sharding.internal.topology.TopologyFollower;
 import dev.snowshard.sharding.internal.topology.TopologySnapshot;
-import dev.snowshard.sharding.internal.route.Parameter;
-import dev.snowshard.sharding.internal.route.PlannedStatement;
-import dev.snowshard.sharding.internal.route.Route;
-import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;

@@ -1,8 +1,9 @@
 package dev.snowshard.sharding.internal.transaction;
 
+import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
-import dev.snowshard.sharding.internal.connection.BorrowedConnection;
+import dev.snowshard.sharding.internal.dialect.Trait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -26,7 +27,7 @@ final class ShardTransaction implements Participant {
         this.connection = connection;
         this.dialect = dialect;
         this.branch = branch;
-        if (branch == null || !onInnoDb(dialect)) {
+        if (branch == null || !dialect.has(Trait.XA_BRANCHES)) {
             connection.setAutoCommit(false);
         } else {
             try {
@@ -35,11 +36,6 @@ final class ShardTransaction implements Participant {
                 throw connection.named(e);
             }
         }
-    }
-
-    /** InnoDB starts a branch with {@code XA START}, and has a lock time-out for each session. */
-    static boolean onInnoDb(Dialect dialect) {
-        return !dialect.h2();
     }
 
     @Override
@@ -77,7 +73,7 @@ final class ShardTransaction implements Participant {
     }
 
     void shortenWaits() throws SQLException {
-        if (!waitsShort && onInnoDb(dialect)) {
+        if (!waitsShort && dialect.has(Trait.XA_BRANCHES)) {
             try {
                 Jdbc.execute(connection(), SHORT_WAITS);
             } catch (SQLException e) {

@@ -2,12 +2,13 @@ package dev.snowshard.sharding.internal.transaction;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.snowshard.sharding.internal.connection.ShardPool;
-import dev.snowshard.sharding.internal.dialect.Dialect;
-import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.connection.BorrowedConnection;
 import dev.snowshard.sharding.internal.connection.Failures;
 import dev.snowshard.sharding.internal.connection.Fanout;
+import dev.snowshard.sharding.internal.connection.ShardPool;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.Jdbc;
+import dev.snowshard.sharding.internal.dialect.Trait;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -73,9 +74,7 @@ public final class Transaction {
                 part = new ShardTransaction(
                         connection,
                         dialect,
-                        parts.isEmpty() || (readOnly && ShardTransaction.onInnoDb(dialect))
-                                ? null
-                                : branchOn(connection));
+                        parts.isEmpty() || (readOnly && dialect.has(Trait.XA_BRANCHES)) ? null : branchOn(connection));
                 parts.put(connection, part);
             }
             if (locks) {

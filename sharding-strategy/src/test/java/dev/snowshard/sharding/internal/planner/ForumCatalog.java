@@ -1,14 +1,16 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.placement.Move;
+import dev.snowshard.sharding.internal.catalog.Column;
+import dev.snowshard.sharding.internal.catalog.Schema;
+import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.internal.connection.Dialects;
+import dev.snowshard.sharding.internal.dialect.Dialect;
+import dev.snowshard.sharding.internal.dialect.mysql.MySqlDialect;
 import dev.snowshard.sharding.internal.placement.SlotMap;
 import dev.snowshard.sharding.internal.placement.Strategy;
 import dev.snowshard.sharding.internal.placement.TableRule;
 import dev.snowshard.sharding.internal.placement.Topology;
-import dev.snowshard.sharding.internal.catalog.Column;
-import dev.snowshard.sharding.internal.dialect.Dialect;
-import dev.snowshard.sharding.internal.catalog.Schema;
-import dev.snowshard.sharding.internal.catalog.Table;
+import dev.snowshard.sharding.placement.Move;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 /** A forum on three shards, as a planner sees it, with no database. */
 final class ForumCatalog {
 
-    private static final Dialect MYSQL = new Dialect(false, "ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES", "", false);
+    private static final Dialect MYSQL = new MySqlDialect("ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES", "", false);
 
     private ForumCatalog() {}
 
@@ -64,7 +66,7 @@ final class ForumCatalog {
                         ? topology.begin(new Move("s0", "s1", List.of(0), Move.Phase.COPYING))
                         : topology,
                 new Schema(
-                        h2 ? Dialect.H2 : MYSQL,
+                        h2 ? Dialects.H2 : MYSQL,
                         tables.stream().collect(Collectors.toMap(Table::name, table -> table)),
                         programs));
     }

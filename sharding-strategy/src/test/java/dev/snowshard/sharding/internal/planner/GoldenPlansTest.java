@@ -1,12 +1,12 @@
 package dev.snowshard.sharding.internal.planner;
 
-import dev.snowshard.sharding.internal.route.Merge;
-import dev.snowshard.sharding.internal.route.Parameter;
-import dev.snowshard.sharding.internal.route.Route;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.snowshard.sharding.internal.route.Merge;
+import dev.snowshard.sharding.internal.route.Parameter;
+import dev.snowshard.sharding.internal.route.PlannedStatement;
+import dev.snowshard.sharding.internal.route.Route;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,8 @@ class GoldenPlansTest {
                                 (_, _) -> {}))
                         .toList();
         try {
-            return sent(planner.plan(parts[0]).route(values));
+            PlannedStatement planned = planner.plan(parts[0]);
+            return planned.plan().print().stripTrailing() + "\n" + sent(planned.route(values));
         } catch (SQLException e) {
             return "=> " + e.getMessage();
         }
@@ -91,7 +92,11 @@ class GoldenPlansTest {
                                     + (rows.streams() ? ", spooled" : "")));
         } else if (route.merge() instanceof Merge.Groups groups) {
             out.append("   then ")
-                    .append(text(groups.step("s0", "<parts>", List.of(), Collections.nCopies(groups.layout().columns(), "decimal(65, 4)"))))
+                    .append(text(groups.step(
+                            "s0",
+                            "<parts>",
+                            List.of(),
+                            Collections.nCopies(groups.layout().columns(), "decimal(65, 4)"))))
                     .append('\n');
         }
         if (route.guard() != null) {

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.snowshard.testing.ChildJvm;
 import dev.snowshard.sharding.move.ClusterStatus;
+import dev.snowshard.testing.ChildJvm;
 import dev.snowshard.testing.Database;
 import dev.snowshard.testing.Engine;
 import java.util.ArrayList;

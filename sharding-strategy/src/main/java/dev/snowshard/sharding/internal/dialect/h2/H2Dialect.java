@@ -5,7 +5,9 @@ import dev.snowshard.sharding.internal.dialect.CatalogSql;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.dialect.MoveSql;
+import dev.snowshard.sharding.internal.dialect.QuerySql;
 import dev.snowshard.sharding.internal.dialect.SessionSql;
+import dev.snowshard.sharding.internal.dialect.Trait;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,6 +54,30 @@ public enum H2Dialect implements Dialect {
     @Override
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    @Override
+    public boolean has(Trait trait) {
+        return switch (trait) {
+            case STANDARD_SYNTAX,
+                    UPPER_CASE_NAMES,
+                    GROUPS_BY_ITEM_NAMES,
+                    TABLES_HIDE_WITH_QUERIES,
+                    ROW_IDS,
+                    WIDENS_AGGREGATES -> true;
+            case LOCKS_NAMED_TABLES,
+                    ADJUSTS_VALUES,
+                    PREPARES_TEXT,
+                    SETTABLE_CLOCK,
+                    COLLATIONS,
+                    LENIENT_GROUPING,
+                    XA_BRANCHES -> false;
+        };
+    }
+
+    @Override
+    public QuerySql queries() {
+        return H2Queries.INSTANCE;
     }
 
     @Override

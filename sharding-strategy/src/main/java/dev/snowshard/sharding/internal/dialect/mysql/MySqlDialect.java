@@ -5,7 +5,9 @@ import dev.snowshard.sharding.internal.dialect.CatalogSql;
 import dev.snowshard.sharding.internal.dialect.Dialect;
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.dialect.MoveSql;
+import dev.snowshard.sharding.internal.dialect.QuerySql;
 import dev.snowshard.sharding.internal.dialect.SessionSql;
+import dev.snowshard.sharding.internal.dialect.Trait;
 import dev.snowshard.sharding.refusal.StartRefusedException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -66,6 +68,30 @@ public record MySqlDialect(String sqlMode, String computing, boolean timeoutRoll
 
     static String quoted(String name) {
         return '`' + name.replace("`", "``") + '`';
+    }
+
+    @Override
+    public boolean has(Trait trait) {
+        return switch (trait) {
+            case STANDARD_SYNTAX,
+                    UPPER_CASE_NAMES,
+                    GROUPS_BY_ITEM_NAMES,
+                    TABLES_HIDE_WITH_QUERIES,
+                    ROW_IDS,
+                    WIDENS_AGGREGATES -> false;
+            case LOCKS_NAMED_TABLES,
+                    ADJUSTS_VALUES,
+                    PREPARES_TEXT,
+                    SETTABLE_CLOCK,
+                    COLLATIONS,
+                    LENIENT_GROUPING,
+                    XA_BRANCHES -> true;
+        };
+    }
+
+    @Override
+    public QuerySql queries() {
+        return MySqlQueries.INSTANCE;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.snowshard.sharding.internal.dialect.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.snowshard.sharding.internal.dialect.Jdbc;
 import dev.snowshard.sharding.internal.dialect.SessionSql;
 import dev.snowshard.sharding.refusal.StartRefusedException;
@@ -7,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL's session settings, and the handling of other sessions. */
 enum MySqlSessions implements SessionSql {
@@ -73,5 +76,10 @@ enum MySqlSessions implements SessionSql {
                 throw e;
             }
         }
+    }
+
+    @Override
+    public void setClock(Connection connection, @Nullable String time) throws SQLException {
+        Jdbc.execute(connection, "set timestamp = " + requireNonNullElse(time, "default"));
     }
 }
