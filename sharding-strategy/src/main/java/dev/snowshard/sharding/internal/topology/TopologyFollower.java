@@ -79,7 +79,7 @@ public final class TopologyFollower implements AutoCloseable {
         return embeddedFence == null ? passes : null;
     }
 
-    /** The current view, to route by until {@link #leave}. */
+    /** The current snapshot, to route by until {@link #leave}. */
     public TopologySnapshot enter() throws SQLException {
         long closings = embeddedFence == null ? closingsSeen : embeddedFence.enter();
         if (embeddedFence != null && closings != closingsSeen) {

@@ -21,8 +21,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The view that one logical connection routes by, and the proof on each shard that it still may. A transaction keeps
- * its view until a shard refuses it, and then takes the new one if what it has read so far allows.
+ * The snapshot that one logical connection routes by, and the proof on each shard that it still may. A transaction
+ * keeps it until a shard refuses it, and then takes the new one if what it has read so far allows.
  */
 public final class FenceGuard {
     private static final int MAX_ATTEMPTS = 8;
@@ -86,7 +86,7 @@ public final class FenceGuard {
         return true;
     }
 
-    /** The view to route by. It stays entered until the statement and its transaction have ended. */
+    /** The snapshot to route by. It stays entered until the statement and its transaction have ended. */
     public TopologySnapshot view() throws SQLException {
         if (entered.isEmpty()) {
             entered.add(state.views().enter());
