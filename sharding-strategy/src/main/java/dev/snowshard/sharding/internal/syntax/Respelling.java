@@ -17,6 +17,9 @@ final class Respelling {
             "listagg|stddevp|(array|string|gcd|lcm)_agg|any_value|every"
                     + "|bool_(and|or)|median|mode|stats_mode|corr|covar_\\w+|regr_\\w+|percentile_\\w+|histogram|envelope");
 
+    private static final Pattern UNIT =
+            Pattern.compile("((micro)?second|minute|hour|day|week|month|quarter|year)(_\\w+)?");
+
     /** Words that MySQL allows as names and the grammar does not. */
     private static final Pattern NAME =
             Pattern.compile("delimiter|cube|generate|shared|exclusive|replicas?|gtid_only|(source|json)_\\w+");
@@ -72,6 +75,12 @@ final class Respelling {
         } else if (word.equals("extract") && tokens.find(i + 2, "from") < tokens.find(i + 2, ")")) {
             write(i, i, "abs");
             write(i + 2, tokens.find(i + 2, "from"), "");
+        } else if (word.equals("interval")
+                && UNIT.matcher(tokens.word(tokens.closing(i + 1) + 1)).matches()
+                && tokens.find(i + 2, ",", "select", ")") == tokens.closing(i + 1)) {
+            // The grammar would read a call of INTERVAL(), and take the unit for its alias.
+            write(i + 1, i + 1, "");
+            write(tokens.closing(i + 1), tokens.closing(i + 1), "");
         } else if (word.matches("any|some") && !tokens.word(i - 1).matches("[<>=!]+")) {
             write(i, i, "sum");
         } else if (tokens.are(i, "any", "(", "?")) {

@@ -29,6 +29,7 @@ final class GuardedRedis implements AutoCloseable {
     private static final Call PROBE = new Call("snowshard:probe", List.of("probe"));
 
     private final Script script;
+    private final long waitMillis;
     private final ExecutorService threads = DaemonThreads.upTo(32, Integer.MAX_VALUE, "snowshard-redis-");
     private final AtomicBoolean down = new AtomicBoolean();
 
@@ -41,7 +42,12 @@ final class GuardedRedis implements AutoCloseable {
     }
 
     GuardedRedis(Script script) {
+        this(script, WAIT_MILLIS);
+    }
+
+    GuardedRedis(Script script, long waitMillis) {
         this.script = script;
+        this.waitMillis = waitMillis;
     }
 
     /** Makes the first connection, which takes longer than a call may. */
@@ -52,7 +58,7 @@ final class GuardedRedis implements AutoCloseable {
     /** The replies, or null if any call may not have run. */
     @Nullable
     List<String> run(List<Call> calls) {
-        return run(calls, WAIT_MILLIS + calls.size());
+        return run(calls, waitMillis + calls.size());
     }
 
     private @Nullable List<String> run(List<Call> calls, long millis) {
@@ -110,7 +116,7 @@ final class GuardedRedis implements AutoCloseable {
         long start = System.nanoTime();
         try {
             script.run(PROBE);
-            return NANOSECONDS.toMillis(System.nanoTime() - start) < WAIT_MILLIS;
+            return NANOSECONDS.toMillis(System.nanoTime() - start) < waitMillis;
         } catch (RuntimeException e) {
             LOG.debug("Redis is still down: {}", reason(e));
             return false;

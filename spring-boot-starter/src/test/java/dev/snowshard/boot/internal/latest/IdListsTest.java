@@ -58,7 +58,8 @@ class IdListsTest {
     }
 
     private static IdLists listsOf(String cluster) {
-        var link = new GuardedRedis(ConfiguredRedis.scriptOn(connections));
+        // A busy machine must not pass for a Redis that is down.
+        var link = new GuardedRedis(ConfiguredRedis.scriptOn(connections), 30_000);
         var lists = new IdLists(
                 link, cluster, System.nanoTime() - Duration.ofHours(1).toNanos());
         link.connect();

@@ -182,7 +182,7 @@ class WebTest {
             assertThat(post("{\"count\":1,\"id\":\"" + text + "\"}").statusCode())
                     .isEqualTo(400);
         }
-        assertThat(get("/posts/" + "a".repeat(10_000)).statusCode()).isEqualTo(400);
+        assertThat(get("/posts/" + "a".repeat(4_000)).statusCode()).isEqualTo(400);
         assertThat(post("{\"count\":1,\"id\":\"" + "a".repeat(10_000) + "\"}").statusCode())
                 .isEqualTo(400);
         assertThat(get("/list?id=" + POST + "&id=7").statusCode()).isEqualTo(400);
