@@ -169,7 +169,7 @@ public final class TypedGenerator {
     }
 
     private String write() {
-        return switch (random.nextInt(7)) {
+        return switch (random.nextInt(8)) {
             // One cause of failure in each, as the order of the rows decides between two.
             case 0 ->
                 "update " + ignore() + "typed set " + sortable() + " = " + anyParameter() + " where id % 7 = "
@@ -178,7 +178,9 @@ public final class TypedGenerator {
             case 2 ->
                 "update " + ignore() + "typed set " + column(Family.NUMBER) + " = "
                         + pick(List.of("id * 3", "id - 20"));
-            case 3 ->
+            // It fails on one row, after other shards may have changed theirs.
+            case 3 -> "update typed set ti = if(id = " + id() + ", 1000, " + random.nextInt(100) + ")";
+            case 4 ->
                 "delete from typed where id in (" + parameter(id()) + ", " + parameter(String.valueOf(id())) + ")";
             default ->
                 pick(List.of("insert ", "insert ignore ", "replace ")) + "into typed values "

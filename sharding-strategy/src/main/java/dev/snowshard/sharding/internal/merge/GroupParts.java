@@ -199,6 +199,11 @@ public final class GroupParts {
                     case "DECIMAL", "DECIMAL UNSIGNED" -> "decimal(65, " + shape.getScale(part.column) + ")";
                     case "BIT" -> precision == 1 ? "tinyint" : "bigint unsigned";
                     case "YEAR" -> "smallint";
+                    // MySQL calls a choice between a TINYINT and a YEAR a TINYINT, and still gives the year.
+                    case "TINYINT", "TINYINT UNSIGNED" ->
+                        part.values.stream().anyMatch(value -> value != null && value.matches("\\d{4}"))
+                                ? type.replace("TINY", "SMALL")
+                                : type;
                     case "FLOAT", "FLOAT UNSIGNED", "DOUBLE", "DOUBLE UNSIGNED" ->
                         "double"
                                 + (shape.getScale(part.column) > 0 && shape.getScale(part.column) < ANY_DECIMALS
