@@ -143,7 +143,7 @@ public final class MigrationCheck {
                 plain.delete(tokens.start(i), tokens.start(i + 2));
             }
         }
-        Tokens own = new Tokens(plain.toString(), dialect);
+        Tokens own = plain.length() == tokens.sql().length() ? tokens : new Tokens(plain.toString(), dialect);
         return ProgramBody.definedBy(own) != null ? List.of(own) : ProgramBody.split(own);
     }
 
@@ -187,7 +187,7 @@ public final class MigrationCheck {
             prove(statement, catalog(connection), false);
         }
         if (role == Role.ONE_OF_SEVERAL) {
-            checkSameWay(statement, changesRows, connection);
+            checkSameWay(statement, change.tables(), changesRows, connection);
             checkRenames(statement, connection);
             useOneTime(statement, connection);
         }
@@ -208,7 +208,8 @@ public final class MigrationCheck {
     }
 
     /** What a migration has read from a table with no rule is true on the home shard only, so it must not steer changes to all. */
-    private void checkSameWay(Tokens statement, boolean changesRows, Connection connection) throws SQLException {
+    private void checkSameWay(Tokens statement, Set<String> written, boolean changesRows, Connection connection)
+            throws SQLException {
         if (readAtHome != null && (changesRows || removesRuledTable(statement))) {
             throw new Refusal(
                     "the migration has read " + readAtHome
@@ -217,7 +218,7 @@ public final class MigrationCheck {
         }
         if (statement.word(0).matches("select|with|set|insert|update")) {
             Schema schema = catalog(connection).schema();
-            Set<String> written = StatementEffect.of(statement).tables();
+
             for (String name : statement.names(0, statement.size())) {
                 Table table = schema.tables().get(name);
                 if (table != null && isHistory(table)) {

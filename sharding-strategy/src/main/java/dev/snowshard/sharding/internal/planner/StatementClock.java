@@ -25,8 +25,7 @@ public record StatementClock(Dialect dialect, String time) {
     }
 
     /** Whether the statement reads the time: itself or, if it writes, through its tables' defaults and triggers. */
-    static boolean isReadBy(Tokens tokens, FunctionCalls calls, Schema schema) {
-        Set<String> written = StatementEffect.of(tokens).tables();
+    static boolean isReadBy(FunctionCalls calls, Set<String> written, Schema schema) {
         Stream<String> defaults = written.stream()
                 .filter(schema.tables()::containsKey)
                 .flatMap(table -> schema.table(table).columns().stream())

@@ -5,6 +5,7 @@ import dev.snowshard.sharding.internal.plan.Traits;
 import dev.snowshard.sharding.internal.plan.Traits.Kind;
 import dev.snowshard.sharding.internal.planner.KnownFunctions.Dependence;
 import dev.snowshard.sharding.internal.syntax.Tokens;
+import java.util.Set;
 
 /** Reads from a statement's words what running it has to allow for. */
 final class StatementTraits {
@@ -13,9 +14,10 @@ final class StatementTraits {
 
     static Traits of(Tokens tokens, Schema schema) {
         var calls = new FunctionCalls(tokens, schema);
+        Set<String> written = StatementEffect.of(tokens).tables();
         Kind kind = switch (tokens.verb()) {
             case "select", "table" -> Kind.QUERY;
-            case "with" -> StatementEffect.of(tokens).tables().isEmpty() ? Kind.QUERY : Kind.CHANGE;
+            case "with" -> written.isEmpty() ? Kind.QUERY : Kind.CHANGE;
             case "update", "delete" -> Kind.CHANGE;
             case "insert" -> insertsOneRow(tokens) && !calls.has(Dependence.UNKNOWN) ? Kind.INSERT_ONE : Kind.OTHER;
             case "truncate" -> Kind.TRUNCATE;
@@ -23,12 +25,12 @@ final class StatementTraits {
         };
         // The driver joins a batch's entries with semicolons, which a comment at the end would swallow.
         boolean joinable = tokens.end() == tokens.sql().stripTrailing().length()
-                && StatementEffect.of(tokens).tables().stream()
+                && written.stream()
                         .filter(schema.tables()::containsKey)
                         .allMatch(table -> schema.table(table).transactional());
         return new Traits(
                 joinable || (kind != Kind.CHANGE && kind != Kind.INSERT_ONE) ? kind : Kind.OTHER,
-                StatementClock.isReadBy(tokens, calls, schema),
+                StatementClock.isReadBy(calls, written, schema),
                 false);
     }
 
